@@ -1,0 +1,66 @@
+"""R's cluster analysis in Python: the same numbers, printouts and figures, sooner.
+
+Names are R's, with dots turned into underscores: ``cluster.only`` is ``cluster_only``.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rcluster._api.clara import clara
+from rcluster._api.dist import as_dist, dist
+from rcluster._api.medoids import medoids
+from rcluster._api.pam import pam
+from rcluster._api.random import rnorm, runif, sample, sample_int, set_seed
+from rcluster._api.scale import scale
+from rcluster._api.silhouette import silhouette, sortSilhouette
+from rcluster._datasets import data
+from rcluster._results.clara import Clara
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.pam import Pam
+from rcluster._results.silhouette import Silhouette
+from rcluster._runtime.conditions import DiffersFromR, RWarning
+from rcluster._runtime.options import options
+
+if TYPE_CHECKING:
+    from rcluster._plot.clusters import fviz_cluster
+    from rcluster._plot.nbclust import fviz_nbclust
+
+__version__ = "0.1.0"
+__all__ = [
+    "Clara",
+    "DiffersFromR",
+    "Dissimilarity",
+    "Pam",
+    "RWarning",
+    "Silhouette",
+    "as_dist",
+    "clara",
+    "data",
+    "dist",
+    "fviz_cluster",
+    "fviz_nbclust",
+    "medoids",
+    "options",
+    "pam",
+    "rnorm",
+    "runif",
+    "sample",
+    "sample_int",
+    "scale",
+    "set_seed",
+    "silhouette",
+    "sortSilhouette",
+]
+
+# These import plotnine, which takes a second, so they load on first use.
+_PLOT_MODULES = {"fviz_cluster": "clusters", "fviz_nbclust": "nbclust"}
+
+if not TYPE_CHECKING:  # or type checkers would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _PLOT_MODULES:
+            raise AttributeError(f"module 'rcluster' has no attribute {name!r}")
+        return getattr(import_module(f"rcluster._plot.{_PLOT_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

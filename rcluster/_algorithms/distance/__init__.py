@@ -1,0 +1,1 @@
+"""Distances between objects, stored or computed on demand."""

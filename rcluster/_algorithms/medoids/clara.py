@@ -1,0 +1,184 @@
+"""Clustering large applications (Kaufman and Rousseeuw 1990, chapter 3)."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.distance.spaces import (
+    MANHATTAN,
+    ClusterRows,
+    IncompleteRows,
+    JaccardRows,
+    Square,
+)
+from rcluster._algorithms.distance.storage import fill_square_in_parallel
+from rcluster._algorithms.medoids.clara_assignment import (
+    UNSCALED,
+    assignment_cost,
+    label,
+    mend_labels,
+    new_assignment,
+    over_rows,
+    score_kernel,
+)
+from rcluster._algorithms.medoids.clara_trials import (
+    DONE,
+    MEASURE,
+    SEARCH,
+    Trials,
+    new_trial_status,
+    run_trials,
+)
+from rcluster._algorithms.medoids.clusters import Clusters, number_clusters
+from rcluster._algorithms.medoids.search import run_job
+from rcluster._algorithms.medoids.state import LEGACY, ORIGINAL, new_search
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.memory import require_memory
+from rcluster._runtime.progress import Progress
+from rcluster._runtime.simd import padded, padded_zeros
+from rcluster._runtime.threads import LONGEST_BLOCK
+
+_NO_STREAM = np.zeros(0, np.int64)
+_SEARCH_COST_PER_PAIR = 500
+
+# Hears after each sample: its number, its rows, and the best medoids and total so far.
+Observer = Callable[[int, Ints, Ints | None, float], None]
+
+
+class Rules(NamedTuple):
+    """How to run clara."""
+
+    k: int
+    samples: int
+    sample_size: int
+    pam_like: bool
+    rescaling: int  # for rows with missing values; UNSCALED if there are none
+    mends_faults: bool = False  # leave Jaccard distances unscaled; keep tiny ones from drowning
+
+
+class ClaraFit(NamedTuple):
+    """The outcome of `cluster_by_samples`."""
+
+    labels: Ints  # by R's rule, which is not always the nearest medoid
+    nearest_labels: Ints | None  # the same mended, where the rule can go wrong
+    clusters: Clusters  # of the scoring, whose ties can fall otherwise than the labels'
+    total: float
+    sample: Ints
+    sample_distances: Square
+    swamped: bool
+    emptied: bool
+
+
+def cluster_by_samples(
+    rows: ClusterRows, rules: Rules, r_stream: Ints | None, observer: Observer | None = None
+) -> ClaraFit | None:
+    """Run clara; return None if no sample has finite distances within it and to every row."""
+    n, k, size = rows.n, rules.k, rules.sample_size
+    require_memory(12 * size * size, f"the distances in a sample of {size:,}", "lower 'sampsize'")
+    sampled = rows._replace(columns=padded_zeros(len(rows.columns), size), n=size)
+    square = Square(padded_zeros(size, size), size)
+    trials = _new_trials(rows, rules, r_stream)
+    _run(rows, sampled, square, trials, rules, observer)
+    status, medoids, scored = trials.status, trials.best_medoids, trials.scored
+    if not status["has_best"]:
+        return None
+
+    sampled.columns[:, :size] = rows.columns[:, trials.best_sample]
+    fill_square_in_parallel(sampled, square)
+    rescaling = int(status["rescaling"])
+    over_rows(rows, k, partial(score_kernel, rows, medoids, rescaling, scored))
+    slots = scored.slots[:n]
+    # With missing values R lets a medoid join an earlier one, even if that empties its cluster.
+    if rules.rescaling == UNSCALED or not np.bincount(slots, minlength=k).all():
+        slots[medoids] = np.arange(k)
+    clusters = number_clusters(medoids, slots, scored.costs)
+
+    labels, nearest = _labels_as_in_r(rows, clusters.medoids, rules.rescaling), None
+    labels[clusters.medoids] = np.arange(k)
+    if isinstance(rows, IncompleteRows | JaccardRows):
+        nearest = labels.copy()
+        over_rows(rows, k, partial(mend_labels, rows, clusters.medoids, rescaling, scored, nearest))
+    return ClaraFit(
+        labels[:n],
+        None if nearest is None else nearest[:n],
+        clusters,
+        float(status["best_total"]),
+        trials.best_sample,
+        square,
+        bool(status["swamped"]),
+        bool(status["emptied"]),
+    )
+
+
+def isolation_ratios(fit: ClaraFit) -> Floats:
+    """Divide each cluster's largest cost by its medoid's distance to the nearest other."""
+    places = fit.sample.searchsorted(fit.clusters.medoids)
+    between = fit.sample_distances.matrix[places][:, places]
+    np.fill_diagonal(between, np.inf)
+    gaps = between.min(axis=1)
+    return np.divide(fit.clusters.largest_costs, gaps, out=np.full(gaps.size, -1.0), where=gaps > 0)
+
+
+def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None) -> Trials:
+    n, k, size = rows.n, rules.k, rules.sample_size
+    status = new_trial_status()
+    status["uses_r_stream"], status["best_total"] = r_stream is not None, np.inf
+    status["incomplete"] = rules.rescaling != UNSCALED
+    if not (rules.mends_faults and isinstance(rows, JaccardRows)):
+        status["rescaling"] = rules.rescaling
+    return Trials(
+        status=status,
+        r_stream=_NO_STREAM if r_stream is None else r_stream,
+        sample=np.empty(size, np.int64),
+        left_out=np.empty(min(size, n - size), np.int64),
+        medoids=np.empty(k, np.int64),
+        best_sample=np.empty(size, np.int64),
+        best_medoids=np.empty(k, np.int64),
+        scored=new_assignment(n),
+        occupied=np.empty(k, np.bool_),
+    )
+
+
+def _run(
+    rows: ClusterRows,
+    sampled: ClusterRows,
+    square: Square,
+    trials: Trials,
+    rules: Rules,
+    observer: Observer | None,
+) -> None:
+    """Run all the trials, in batches short enough for Ctrl-C, doing the jobs they hand back."""
+    k, size, status = rules.k, rules.sample_size, trials.status
+    search = new_search(size, k, ORIGINAL if rules.pam_like else LEGACY, swaps=True, tolerance=0.0)
+    search.status["scale_free"] = rules.mends_faults
+    score_rows = partial(
+        score_kernel, rows, trials.medoids, int(status["rescaling"]), trials.scored
+    )
+    samples = 1 if size == rows.n else rules.samples
+    trial_cost = assignment_cost(rows, k) + _SEARCH_COST_PER_PAIR * size * size
+    batch = 1 if observer else max(1, int(LONGEST_BLOCK / trial_cost))
+
+    with Progress("clara", "samples", samples) as progress:
+        for done in range(0, samples, batch):
+            last = min(done + batch, samples)
+            while (job := run_trials(rows, sampled, square, search, trials, last)) != DONE:
+                if job == MEASURE:
+                    fill_square_in_parallel(sampled, square)
+                elif job == SEARCH:
+                    run_job(square, search)
+                else:
+                    over_rows(rows, k, score_rows)
+            progress.advance(last - done)
+            if observer is not None:
+                best = trials.best_medoids if status["has_best"] else None
+                observer(last, trials.sample, best, float(status["best_total"]))
+
+
+def _labels_as_in_r(rows: ClusterRows, medoids: Ints, rescaling: int) -> Ints:
+    if isinstance(rows, JaccardRows):  # R forgets the metric here
+        rows = IncompleteRows(rows.columns, rows.n, MANHATTAN)
+    labels = np.empty(padded(rows.n), np.int32)
+    over_rows(rows, medoids.size, partial(label, rows, medoids, rescaling, labels))
+    return labels

@@ -1,0 +1,132 @@
+"""Giving every row a medoid. clara does so twice, by different rules: to score, then to label."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.distance.spaces import (
+    EUCLIDEAN,
+    ClusterRows,
+    CompleteRows,
+    IncompleteRows,
+    pair_cost,
+    tally,
+)
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.jit import inlined, kernel, step
+from rcluster._runtime.simd import LANES, Pack, load, minimum, padded, splat, sqrt, store, where
+from rcluster._runtime.threads import run_blocks
+
+# How a sum over m of the p variables is rescaled: not at all, by p/m, or by m/p as before 2016.
+UNSCALED, SCALED_UP, SCALED_DOWN = range(3)
+
+_TIE = 1 + 1e-12
+
+
+class Assignment(NamedTuple):
+    """Each row's medoid and its distance from it, padded to whole packs."""
+
+    slots: Ints
+    costs: Floats
+
+
+def new_assignment(n: int) -> Assignment:
+    """Allocate an assignment of `n` rows."""
+    return Assignment(np.empty(padded(n), np.int32), np.empty(padded(n)))
+
+
+def over_rows(rows: ClusterRows, k: int, task: Callable[[int, int], None]) -> None:
+    """Run a kernel that measures every row against `k` medoids."""
+    run_blocks(task, rows.n, assignment_cost(rows, k), multiple=LANES)
+
+
+def nearest_medoids(rows: ClusterRows, medoids: Ints, rescaling: int) -> Assignment:
+    """Assign rows to `medoids`, which may lie in spare places after them."""
+    found = new_assignment(rows.n)
+    rescaling = rescaling if isinstance(rows, IncompleteRows) else UNSCALED
+    over_rows(rows, medoids.size, partial(score_kernel, rows, medoids, rescaling, found))
+    if isinstance(rows, CompleteRows) and rows.metric == EUCLIDEAN:
+        # A fit takes the root before it compares, which can make a tie.
+        over_rows(rows, medoids.size, partial(label, rows, medoids, rescaling, found.slots))
+    return Assignment(found.slots[: rows.n], found.costs[: rows.n])
+
+
+@inlined
+def assignment_cost(rows: ClusterRows, k: int) -> float:
+    """Return the cost of one pass over all rows, in the units of `run_blocks`."""
+    return float(rows.n) * k * pair_cost(rows)
+
+
+@step
+def score(
+    rows: ClusterRows, medoids: Ints, rescaling: int, out: Assignment, start: int, stop: int
+) -> None:
+    """Find each row's first nearest medoid, comparing before the root is taken, as R does.
+
+    A row that shares no variable with any medoid costs infinity.
+    """
+    for i in range(start, stop, LANES):
+        least, winner = splat(math.inf), splat(0)
+        for slot in range(medoids.size):
+            value = _score(rows, medoids[slot], i, rescaling)
+            least, winner = minimum(value, least), where(value < least, slot, winner)
+        store(out.slots, i, winner)
+        store(out.costs, i, sqrt(least) if rows.metric == EUCLIDEAN else least)
+
+
+score_kernel = kernel(score)
+
+
+@kernel
+def label(
+    rows: ClusterRows, medoids: Ints, rescaling: int, labels: Ints, start: int, stop: int
+) -> None:
+    """Label as R does: it takes the root first and rescales after, and keeps a leading NaN."""
+    for i in range(start, stop, LANES):
+        least, winner = splat(math.nan), splat(0)
+        for slot in range(medoids.size):
+            value, shared = tally(rows, medoids[slot], i)
+            if rows.metric == EUCLIDEAN:
+                value = sqrt(value)
+            value = _rescaled(value, shared, len(rows.columns), rescaling)
+            if slot == 0:
+                least = value
+            least, winner = minimum(value, least), where(value < least, slot, winner)
+        store(labels, i, winner)
+
+
+@kernel
+def mend_labels(
+    rows: ClusterRows,
+    medoids: Ints,
+    rescaling: int,
+    scored: Assignment,
+    labels: Ints,
+    start: int,
+    stop: int,
+) -> None:
+    """Where a label's medoid is not one of the row's nearest, use the scoring's label."""
+    for i in range(start, stop, LANES):
+        given, cost = load(labels, i), splat(math.nan)
+        for slot in range(medoids.size):
+            cost = where(given == slot, _score(rows, medoids[slot], i, rescaling), cost)
+        if rows.metric == EUCLIDEAN:
+            cost = sqrt(cost)
+        is_nearest = cost <= load(scored.costs, i) * _TIE
+        store(labels, i, where(is_nearest, given, load(scored.slots, i)))
+
+
+@inlined
+def _score(rows: ClusterRows, medoid: int, start: int, rescaling: int) -> Pack:
+    total, shared = tally(rows, medoid, start)
+    return where(shared > 0, _rescaled(total, shared, len(rows.columns), rescaling), math.nan)
+
+
+@inlined
+def _rescaled(value: Pack, shared: Pack, p: int, rescaling: int) -> Pack:
+    if rescaling == UNSCALED:
+        return value
+    return value * (p / shared if rescaling == SCALED_UP else shared / p)

@@ -1,0 +1,100 @@
+"""Choosing among the contenders by R's tie rules, and making the move."""
+
+import math
+
+from rcluster._algorithms.distance.spaces import Space
+from rcluster._algorithms.medoids.exact import exact_change
+from rcluster._algorithms.medoids.neighbours import find_neighbours, sum_neighbours
+from rcluster._algorithms.medoids.shortlist import threshold
+from rcluster._algorithms.medoids.state import EAGER, F_3, F_4, F_5, LEGACY, ORIGINAL, Search
+from rcluster._runtime.jit import inlined, step
+
+
+@inlined
+def pick(space: Space, search: Search) -> None:
+    """Add the contender that gains most to the medoids; the last one on ties."""
+    status, winner = search.status, 0
+    for place in range(status.job_size):
+        if search.changes[place] <= search.changes[winner]:
+            winner = place
+    _place(space, search, status.chosen, search.contenders[winner, 1])
+
+
+@inlined
+def swap(space: Space, search: Search, winner: int) -> None:
+    """Make the swap of contender `winner`, and in the variants that do so, follow it up."""
+    status, change = search.status, search.changes[winner]
+    while change < threshold(search):
+        slot, candidate = search.contenders[winner, 0], search.contenders[winner, 1]
+        running_total = status.total + change
+        _place(space, search, slot, candidate)
+        if status.variant != F_3 and status.variant != EAGER:
+            status.total = search.moves[status.moves - 1, 2] = running_total
+        if status.variant != F_4 and status.variant != F_5:
+            return
+
+        # Each other slot's best candidate gets its turn, at its change under the new medoids.
+        for place in range(status.job_size):
+            if search.contenders[place, 0] == slot:
+                search.changes[place] = math.inf
+        winner = best_contender(search)
+        if winner < 0 or not search.changes[winner] < threshold(search):
+            return
+        slot, candidate = search.contenders[winner, 0], search.contenders[winner, 1]
+        change = exact_change(space, search, ORIGINAL, slot, candidate)
+
+
+@step
+def best_contender(search: Search) -> int:
+    """Return the contender that the variant prefers among those that gain, or -1."""
+    variant, contenders = search.status.variant, search.contenders
+    winner, best = -1, (math.inf, math.inf, math.inf)
+    for place in range(search.status.job_size):
+        slot, candidate, change = contenders[place, 0], contenders[place, 1], search.changes[place]
+        if variant == ORIGINAL or variant == LEGACY:
+            rank = (change, float(candidate), float(search.medoids[slot]))
+        elif variant == F_3:
+            rank = (change, float(candidate), float(slot))
+        elif variant == EAGER:
+            rank = (float(candidate), change, float(slot))
+        else:
+            rank = (change, float(slot), float(candidate))
+        if change < 0 and rank < best:
+            winner, best = place, rank
+    return winner
+
+
+@inlined
+def is_cycling(search: Search) -> bool:
+    """Tell whether the search has been here before (Brent 1980).
+
+    Rounding can make equivalent medoids swap for ever, in which case R never returns.
+    """
+    status, medoids, marked = search.status, search.medoids, search.marked
+    same: bool = status.swap_count > 0 and status.cursor == status.marked_cursor
+    for slot in range(medoids.size):
+        same = same and medoids[slot] == marked[slot]
+    status.swap_count += 1
+    if status.swap_count & (status.swap_count - 1) == 0:
+        status.marked_cursor = status.cursor
+        for slot in range(medoids.size):
+            marked[slot] = medoids[slot]
+    return same
+
+
+@step
+def _place(space: Space, search: Search, slot: int, newcomer: int) -> None:
+    status, medoids = search.status, search.medoids
+    leaver, known = -1, 0
+    if status.swapping:
+        leaver = medoids[slot]
+        search.barred[leaver] = 0.0
+    else:
+        known = status.chosen
+        status.chosen += 1
+    medoids[slot], search.barred[newcomer] = newcomer, math.inf
+    find_neighbours(space, medoids[: status.chosen], known, status.far, search.neighbours)
+    status.total = sum_neighbours(search, space.n)
+    move = search.moves[status.moves]
+    move[0], move[1], move[2] = leaver, newcomer, status.total
+    status.moves += 1

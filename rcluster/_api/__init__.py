@@ -1,0 +1,1 @@
+"""The public functions: each one checks, runs and wraps."""

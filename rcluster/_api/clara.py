@@ -1,0 +1,256 @@
+"""Clustering large applications."""
+
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.distance.spaces import ClusterRows, JaccardRows
+from rcluster._algorithms.distance.storage import to_condensed
+from rcluster._algorithms.medoids.clara import (
+    ClaraFit,
+    Observer,
+    Rules,
+    cluster_by_samples,
+    isolation_ratios,
+)
+from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP, UNSCALED
+from rcluster._algorithms.medoids.clara_sampling import OWN_GENERATOR_PERIOD
+from rcluster._algorithms.quality.silhouette import surroundings
+from rcluster._api.medoid_fits import METRICS, TINY_SCALE, medoid_model, prepare, silhouette_info
+from rcluster._inputs.arguments import choice, flag, listing, whole_number
+from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
+from rcluster._inputs.ranges import warn_if_distances
+from rcluster._inputs.recording import current_call, records_call, was_given
+from rcluster._inputs.table import Table, read_table
+from rcluster._printing.numbers import format_number
+from rcluster._rbase.stream import stream
+from rcluster._results.clara import Clara
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._runtime.arrays import Ints
+from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
+from rcluster._runtime.options import settings
+
+_NA_FORMULA = (
+    "Distance computations with NAs: using correct instead of pre-2016 wrong formula.\n"
+    "Use  'correct.d=FALSE'  to get previous results or set 'correct.d=TRUE' explicitly\n"
+    "to suppress this warning."
+)
+
+
+@records_call
+def clara(
+    x: Any,
+    k: int,
+    metric: str = "euclidean",
+    stand: bool = False,
+    cluster_only: bool = False,
+    samples: int = 5,
+    sampsize: int | None = None,
+    trace: int = 0,
+    medoids_x: bool = True,
+    keep_data: bool | None = None,
+    rngR: bool = False,
+    pamLike: bool = False,
+    correct_d: bool = True,
+) -> Clara | Any:
+    """Find `k` medoids in samples of the rows, with the result of R's ``cluster::clara``.
+
+    Each sample holds the best medoids so far, and its own are scored on all rows.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables)
+        Rows may have missing values. A categorical column counts as its level positions.
+    k : int
+        The number of clusters, from 1 to n - 1.
+    metric : {"euclidean", "manhattan", "jaccard"}
+        For "jaccard", a value above 0.9 counts as present.
+    stand : bool
+        Whether to standardise each column by its mean and its mean absolute deviation.
+    cluster_only : bool
+        Whether to return only the labels.
+    samples : int
+        How many samples to try. R's default is small; 50 or more is better.
+    sampsize : int, optional
+        The rows in a sample; by default ``min(n, 40 + 2 * k)``.
+    trace : int
+        1 prints a line for each sample; 2 also prints its rows.
+    medoids_x, keep_data : bool
+        Whether the result holds the medoids' rows, and all rows (by default, as `medoids_x`).
+    rngR : bool
+        Whether to draw from R's stream. Otherwise a fixed generator is used, which ignores
+        `set_seed` and can reach at most 65,536 different rows.
+    pamLike : bool
+        Whether to swap as `pam` does. The default is an older rule that stops sooner.
+    correct_d : bool
+        False brings back the formula that R used for missing values before 2016.
+
+    Returns
+    -------
+    Clara, or pandas.Series with `cluster_only`
+
+    Examples
+    --------
+    >>> fit = rc.clara(rc.data("ruspini"), 4)
+    >>> fit.i_med, round(fit.objective, 5)
+    (array([10, 32, 52, 67]), 11.51066)
+    """
+    if isinstance(x, Dissimilarity):
+        raise TypeError("'x' is a \"dist\" object, but should be a data matrix or frame; use pam")
+    metric, stand = choice("metric", metric, METRICS), flag("stand", stand)
+    cluster_only, medoids_x = flag("cluster_only", cluster_only), flag("medoids_x", medoids_x)
+    keep_data = medoids_x if keep_data is None else flag("keep_data", keep_data)
+    rngR, pamLike, trace = flag("rngR", rngR), flag("pamLike", pamLike), int(trace)
+    rescaling = SCALED_UP if flag("correct_d", correct_d) else SCALED_DOWN
+    table = read_table(x, categories=True)
+    n, index = table.n, table.index
+    k, samples, sampsize = _counts(n, k, samples, sampsize, rngR)
+    if keep_data and not medoids_x:
+        raise ValueError("when 'medoids.x' is FALSE, 'keep.data' must be too")
+    warn_if_distances(table, "use pam(x, k, diss=True) if it is")
+    prepared = prepare(table, metric, stand)
+    if prepared.has_missing and not was_given("correct_d"):
+        warn(_NA_FORMULA, RWarning)
+
+    rules = Rules(k, samples, sampsize, pamLike, rescaling if prepared.has_missing else UNSCALED)
+    fit = _search(prepared.rows, rules, rngR, _sample_printer(index, trace) if trace else None)
+    if fit is None:
+        raise ValueError(_why_no_sample_worked(table))
+    from_zero = _final_labels(fit, index)
+    labels = np.add(from_zero, 1, dtype=np.int64)
+    if cluster_only:
+        return pd.Series(labels, index, name="cluster", copy=False)
+
+    clusters, sample, silinfo = fit.clusters, fit.sample, None
+    if k > 1:
+        found = surroundings(fit.sample_distances, from_zero[None, sample])
+        silinfo = silhouette_info(found, labels[sample], index, sample)
+    sample_index = index.take(sample) if has_names(index) else pd.RangeIndex(sampsize)
+    return Clara(
+        _labels=labels,
+        _index=index,
+        _cluster_facts={
+            "size": np.bincount(labels)[1:],
+            "max_diss": clusters.largest_costs,
+            "av_diss": clusters.total_costs / clusters.sizes,
+            "isolation": isolation_ratios(fit),
+        },
+        _model=medoid_model(x, table, prepared, clusters.medoids, rescaling),
+        _table=table if keep_data else None,
+        _call=current_call(),
+        medoid_indices=clusters.medoids,
+        silinfo=silinfo,
+        diss=Dissimilarity(to_condensed(fit.sample_distances), sample_index, Metric=metric),
+        _sample=sample,
+        _shows_medoids=medoids_x,
+        objective=fit.total / n,
+    )
+
+
+def _counts(n: int, k: int, samples: int, sampsize: int | None, rngR: bool) -> tuple[int, int, int]:
+    k, samples = whole_number("k", k), whole_number("samples", samples)
+    if not 1 <= k < n:
+        raise ValueError(
+            f"The number of cluster should be at least 1 and at most n-1. (k is {k} and n is {n})"
+        )
+    size = min(n, 40 + 2 * k) if sampsize is None else whole_number("sampsize", sampsize)
+    if size <= k:
+        raise ValueError(f"'sampsize' should be at least {k + 1} = max(2, 1+ number of clusters)")
+    if size > n:
+        raise ValueError(
+            f"'sampsize' = {size} should not be larger than the number of objects, {n}"
+        )
+    if samples < 1:
+        raise ValueError("'samples' should be at least 1")
+    if not rngR and min(size, n - size + k) > OWN_GENERATOR_PERIOD:
+        raise ValueError(f"clara's own generator cannot draw {size:,} rows; pass rngR=True")
+    return k, samples, size
+
+
+def _search(
+    rows: ClusterRows, rules: Rules, rngR: bool, observer: Observer | None
+) -> ClaraFit | None:
+    """Search as R does, and again from the same random state if a fault of R had a part in it."""
+    with stream if rngR else nullcontext() as state:
+        start = None if state is None else state.copy()
+        fit = cluster_by_samples(rows, rules, state, observer)
+        if fit is None:
+            return None
+        scaled_jaccard = isinstance(rows, JaccardRows) and rules.rescaling != UNSCALED
+        if (fit.swamped or scaled_jaccard) and not settings.r_faults:
+            right = cluster_by_samples(rows, rules._replace(mends_faults=True), start, observer)
+            if right is None or not _same_outcome(fit, right) or not np.array_equal(state, start):
+                warn_of_repair(
+                    "R scales Jaccard distances by the share of missing values when it scores a "
+                    "sample, though they are already ratios; here they are left unscaled."
+                    if scaled_jaccard
+                    else TINY_SCALE
+                )
+                fit = right
+                if state is not None:
+                    state[:] = start
+    if fit is not None and fit.emptied:
+        warn(
+            "Because of missing values, two medoids of a best sample were at distance 0. Each "
+            "keeps its own cluster; R empties one, and can then crash or give impossible medoids.",
+            DiffersFromR,
+        )
+    if isinstance(rows, JaccardRows) and rows.met_empty_pair[0]:
+        warn(
+            "Rows with nothing present were compared. Their Jaccard distance is taken as 0, as in "
+            "dist; R makes it NaN, which can change any part of its result.",
+            DiffersFromR,
+        )
+    return fit
+
+
+def _same_outcome(first: ClaraFit, second: ClaraFit) -> bool:
+    return np.array_equal(first.sample, second.sample) and all(
+        map(np.array_equal, first.clusters, second.clusters)
+    )
+
+
+def _final_labels(fit: ClaraFit, index: pd.Index) -> Ints:
+    if settings.r_faults or fit.nearest_labels is None:
+        return fit.labels
+    changed = np.flatnonzero(fit.labels != fit.nearest_labels)
+    if changed.size:
+        warn_of_repair(
+            f"R labels {changed.size} of {len(index)} rows with a medoid that is not their "
+            f"nearest: {describe_rows(index, changed)}. Here each has its nearest medoid's label."
+        )
+    return fit.nearest_labels
+
+
+def _why_no_sample_worked(table: Table) -> str:
+    empty = np.flatnonzero(np.isnan(table.variables).all(axis=0))
+    if empty.size == 0:
+        return (
+            "Each of the random samples contains objects between which no distance can be computed."
+        )
+    numbers = ",".join(map(str, empty[:12] + 1))
+    names = f" ({describe_rows(table.index, empty)})" if has_names(table.index) else ""
+    if empty.size == 1:
+        return f"Observation {numbers} has *only* NAs --> omit it for clustering{names}"
+    subject = f"Observations {numbers}"
+    if empty.size > 12:
+        subject = f"{empty.size} observations ({numbers} ...)"
+    return f"{subject} have *only* NAs --> omit them for clustering!{names}"
+
+
+def _sample_printer(index: pd.Index, level: int) -> Observer:
+    def report(number: int, sample: Ints, medoids: Ints | None, total: float) -> None:
+        if level > 1:
+            print(
+                f"clara: sample {number} is {listing(names_or_numbers(index, sample), sample.size)}"
+            )
+        if medoids is None:
+            print(f"clara: after sample {number}, none has been usable")
+        else:
+            best = listing(names_or_numbers(index, medoids), medoids.size)
+            mean = format_number(total / len(index))
+            print(f"clara: after sample {number}, medoids {best}; mean distance {mean}")
+
+    return report

@@ -1,0 +1,113 @@
+"""R's ``dist`` and ``as.dist``, and the spaces that other functions get from the same inputs."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.distance import spaces
+from rcluster._algorithms.distance.given import Given, given_condensed, given_matrix, lower_triangle
+from rcluster._algorithms.distance.rows import dist_rows
+from rcluster._algorithms.distance.storage import to_condensed
+from rcluster._inputs.arguments import choice, flag
+from rcluster._inputs.dissimilarities import read_dissimilarities
+from rcluster._inputs.table import Table, read_table
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._runtime.conditions import RWarning, warn
+
+METHODS = {
+    "euclidean": spaces.EUCLIDEAN,
+    "maximum": spaces.MAXIMUM,
+    "manhattan": spaces.MANHATTAN,
+    "canberra": spaces.CANBERRA,
+    "binary": spaces.BINARY,
+    "minkowski": spaces.MINKOWSKI,
+}
+
+
+def dist(
+    x: Any, method: str = "euclidean", diag: bool = False, upper: bool = False, p: float = 2
+) -> Dissimilarity:
+    """Compute the distances between the rows of `x`, to the last bit as R's ``dist`` does.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables)
+        A variable that is missing in either row is left out, and the sum scaled up to match.
+    method : {"euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"}
+    diag, upper : bool
+        Whether printing shows the diagonal, and the upper triangle.
+    p : float
+        The Minkowski power.
+
+    Returns
+    -------
+    Dissimilarity
+
+    Examples
+    --------
+    >>> rc.dist([[0, 0], [3, 4]]).values
+    array([5.])
+    """
+    method, diag, upper = dist_method("method", method), flag("diag", diag), flag("upper", upper)
+    table = read_table(x)
+    alternative = "pam, clara and silhouette(labels, data=x) work from the rows themselves"
+    values = to_condensed(space_of_rows(table, method, p), alternative)
+    power = float(p) if method == "minkowski" else None
+    return Dissimilarity(values, table.index, method, power, Diag=diag, Upper=upper)
+
+
+def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
+    """Take the lower triangle of a square matrix as dissimilarities, as R's ``as.dist`` does.
+
+    Parameters
+    ----------
+    m : array-like of shape (n, n) or (n * (n - 1) / 2,)
+        As in R, symmetry is not checked. A vector is taken to be in SciPy's condensed order.
+    diag, upper : bool
+        Whether printing shows the diagonal, and the upper triangle.
+
+    Returns
+    -------
+    Dissimilarity
+
+    Examples
+    --------
+    >>> rc.as_dist([[0, 1, 2], [1, 0, 3], [2, 3, 0]]).values
+    array([1., 2., 3.])
+    """
+    diag, upper = flag("diag", diag), flag("upper", upper)
+    if isinstance(m, Dissimilarity):
+        return replace(m, Diag=diag or m.Diag, Upper=upper or m.Upper)
+    values, index = read_dissimilarities(m, "m")
+    condensed = values.copy() if values.ndim == 1 else to_condensed(lower_triangle(values))
+    return Dissimilarity(condensed, index, Diag=diag, Upper=upper)
+
+
+def dist_method(name: str, method: str) -> str:
+    """Complete the name of one of `METHODS`; R also takes "euclidian"."""
+    misspelt = isinstance(method, str) and len(method) > 6 and "euclidian".startswith(method)
+    return choice(name, "euclidean" if misspelt else method, METHODS)
+
+
+def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
+    """Return the space in which the rows of `table` have the distances that `dist` gives."""
+    if method == "minkowski" and not 0 < p < math.inf:
+        raise ValueError(f"distance(): invalid p; it must be positive and finite, not {p}")
+    all_finite = bool(np.isfinite(table.variables).all())
+    if method == "binary" and not all_finite:
+        has_partner = np.count_nonzero(~np.isnan(table.variables), axis=1) > 1
+        if (np.isinf(table.variables).any(axis=1) & has_partner).any():
+            warn("treating non-finite values as NA", RWarning)
+    return dist_rows(table.columns, table.n, METHODS[method], float(p), all_finite)
+
+
+def given_dissimilarities(x: Any, name: str) -> tuple[Given, pd.Index]:
+    """Take in a `Dissimilarity`, a square matrix or a condensed vector, without a copy."""
+    if isinstance(x, Dissimilarity):
+        values, index = x.values, x.index
+    else:
+        values, index = read_dissimilarities(x, name)
+    return given_condensed(values, len(index)) if values.ndim == 1 else given_matrix(values), index

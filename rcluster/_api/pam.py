@@ -1,0 +1,251 @@
+"""Partitioning around medoids."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.distance.spaces import Space
+from rcluster._algorithms.distance.storage import quickest_to_reread, to_condensed
+from rcluster._algorithms.medoids.clara_assignment import SCALED_UP
+from rcluster._algorithms.medoids.pam import (
+    Observer,
+    PamFit,
+    UnusableDistances,
+    cluster_extents,
+    partition,
+)
+from rcluster._algorithms.quality.silhouette import surroundings
+from rcluster._api.dist import given_dissimilarities
+from rcluster._api.medoid_fits import TINY_SCALE, medoid_model, prepare, silhouette_info
+from rcluster._inputs.arguments import choice, flag, whole_number
+from rcluster._inputs.names import names_or_numbers, positions
+from rcluster._inputs.ranges import incomparable_rows, warn_if_distances
+from rcluster._inputs.recording import current_call, records_call, was_given
+from rcluster._inputs.table import read_table
+from rcluster._printing.numbers import format_number
+from rcluster._rbase.sampling import sample_indices
+from rcluster._rbase.stream import stream
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.pam import Pam
+from rcluster._runtime.arrays import Ints
+from rcluster._runtime.conditions import warn_of_repair
+from rcluster._runtime.options import settings
+
+_VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
+_KEEPS_DISS_BELOW = 100
+
+
+@records_call
+def pam(
+    x: Any,
+    k: int,
+    diss: bool | None = None,
+    metric: str = "euclidean",
+    medoids: Any = None,
+    nstart: int | None = None,
+    stand: bool = False,
+    cluster_only: bool = False,
+    do_swap: bool = True,
+    keep_diss: bool | None = None,
+    keep_data: bool | None = None,
+    variant: str = "original",
+    pamonce: int = False,
+    trace_lev: int = 0,
+) -> Pam | Any:
+    """Partition around `k` medoids, with the result of R's ``cluster::pam``.
+
+    Time grows with the square of the number of rows, and memory only with rows times `k`.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables), or Dissimilarity
+        Rows may have missing values. A categorical column counts as its level positions.
+    k : int
+        The number of clusters, from 1 to n - 1.
+    diss : bool, optional
+        Whether `x` holds dissimilarities: a square matrix or a condensed vector. By default,
+        only a `Dissimilarity` does.
+    metric : {"euclidean", "manhattan"}
+        The distance between rows.
+    medoids : "random" or array-like of shape (k,), optional
+        Where to start: positions counting from 1, or row names. If it is not given, the start is
+        random when `nstart` is given or the variant is "faster", and otherwise BUILD's.
+        An explicit None asks for BUILD.
+    nstart : int, optional
+        How many random starts to draw from R's stream; the best result is kept.
+    stand : bool
+        Whether to standardise each column by its mean and its mean absolute deviation.
+    cluster_only : bool
+        Whether to return only the labels.
+    do_swap : bool
+        Whether to improve on the start.
+    keep_diss, keep_data : bool, optional
+        What the result holds: by default the rows, and the distances of fewer than 100 rows.
+    variant : {"original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster"}
+        R's variants of SWAP. They can end at different medoids, so all are reproduced, but here
+        the others are no quicker than the original.
+    pamonce : int
+        The variant by number, 0 to 6; this never makes the start random.
+    trace_lev : int
+        1 prints the outcome of each stage; 2 also prints each pick and swap.
+
+    Returns
+    -------
+    Pam, or pandas.Series with `cluster_only`
+
+    Examples
+    --------
+    >>> fit = rc.pam(rc.scale(rc.data("USArrests")), 2)
+    >>> list(fit.medoids.index), fit.id_med
+    (['New Mexico', 'Nebraska'], array([31, 27]))
+    """
+    diss = isinstance(x, Dissimilarity) if diss is None else flag("diss", diss)
+    cluster_only = flag("cluster_only", cluster_only)
+    keep_data = not diss and not cluster_only if keep_data is None else flag("keep_data", keep_data)
+    space: Space
+    if diss:
+        table = None
+        (space, least), index = given_dissimilarities(x, "x")
+        if np.isnan(least):
+            raise ValueError("NA values in the dissimilarity matrix not allowed.")
+        if keep_data:
+            raise ValueError("Cannot keep data when 'x' is a dissimilarity!")
+    else:
+        metric = choice("metric", metric, ("euclidean", "manhattan"))
+        table = read_table(x, categories=True)
+        if not was_given("diss"):
+            warn_if_distances(table, "pass diss=True or as_dist(x) if it is")
+        prepared = prepare(table, metric, flag("stand", stand))
+        space, least, index = prepared.rows, 0.0, table.index
+
+    n, k = len(index), whole_number("k", k)
+    if not 1 <= k < n:
+        raise ValueError(
+            "Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2"
+            f" (k is {k} and n is {n})"
+        )
+    if keep_diss is None:
+        keep_diss = not diss and not cluster_only and n < _KEEPS_DISS_BELOW
+    keep_diss, swaps = flag("keep_diss", keep_diss), flag("do_swap", do_swap)
+    variant_number, trace_lev = (
+        _variant_number(variant, pamonce),
+        whole_number("trace_lev", trace_lev),
+    )
+    if nstart is None and variant_number == len(_VARIANTS) - 1 and was_given("variant"):
+        nstart = 1
+    if medoids is None and nstart is not None and not was_given("medoids"):
+        medoids = "random"
+
+    kept = None
+    if keep_diss and not cluster_only:
+        if isinstance(x, Dissimilarity) and diss:
+            kept = replace(x, Metric=x.Metric or "unspecified")
+        else:
+            values = to_condensed(space, "pass keep_diss=False")
+            kept = Dissimilarity(values, index, Metric="unspecified" if diss else metric)
+    space = quickest_to_reread(space)
+    starts = _starts(medoids, nstart, k, index)
+    try:
+        fit = _search(space, k, variant_number, starts, swaps, least < 0, index, trace_lev)
+    except UnusableDistances as error:
+        if error.infinite or table is None:
+            raise ValueError("the dissimilarities are infinite, or too large to add up") from None
+        raise ValueError(
+            "No clustering performed, NAs in the computed dissimilarity matrix: "
+            + incomparable_rows(table)
+        ) from None
+
+    labels = np.add(fit.labels, 1, dtype=np.int64)
+    if cluster_only:
+        return pd.Series(labels, index, name="cluster", copy=False)
+    clusters = fit.clusters
+    found = surroundings(space, fit.labels[None, :], extremes=True)
+    diameters, separations, isolation = cluster_extents(fit.labels, clusters.sizes, found.extremes)
+    return Pam(
+        _labels=labels,
+        _index=index,
+        _cluster_facts={
+            "size": clusters.sizes,
+            "max_diss": clusters.largest_costs,
+            "av_diss": clusters.total_costs / clusters.sizes,
+            "diameter": diameters,
+            "separation": separations,
+        },
+        _model=None
+        if table is None
+        else medoid_model(x, table, prepared, clusters.medoids, SCALED_UP),
+        _table=table if keep_data else None,
+        _call=current_call(),
+        medoid_indices=clusters.medoids,
+        silinfo=silhouette_info(found, labels, index, None) if k > 1 else None,
+        diss=kept,
+        _objective=np.array([fit.start_total / n, fit.total / n]),
+        _isolation=isolation,
+    )
+
+
+def _variant_number(variant: str, pamonce: int) -> int:
+    if was_given("variant") and was_given("pamonce"):
+        raise ValueError("Set either 'variant' or 'pamonce', but not both")
+    if was_given("variant"):
+        return _VARIANTS.index(choice("variant", variant, _VARIANTS))
+    if pamonce not in range(len(_VARIANTS)):
+        raise ValueError(f"'pamonce' must be a whole number from 0 to 6, not {pamonce!r}")
+    return int(pamonce)
+
+
+def _starts(medoids: Any, nstart: int | None, k: int, index: pd.Index) -> list[Ints | None]:
+    n = len(index)
+    if medoids is None:
+        return [None]
+    if isinstance(medoids, str) and medoids == "random":
+        count = 1 if nstart is None else max(1, whole_number("nstart", nstart))
+        with stream as state:
+            return [sample_indices(state, n, k) for _ in range(count)]
+    start = positions("medoids", medoids, index)
+    if not start.size == np.unique(start).size == k:
+        raise ValueError(
+            f"'medoids' must be NULL or vector of {k} distinct indices in {{1,2, .., n}}, n={n}"
+        )
+    return [start]
+
+
+def _search(
+    space: Space,
+    k: int,
+    variant: int,
+    starts: list[Ints | None],
+    swaps: bool,
+    signed: bool,
+    index: pd.Index,
+    trace_lev: int,
+) -> PamFit:
+    """Search in R's arithmetic, and again in a safer one if the scale was too small for it."""
+    observer = _move_printer(index) if trace_lev > 1 else None
+    search = partial(
+        partition, space, k, variant, starts, swaps=swaps, signed=signed, observer=observer
+    )
+    fit = search()
+    if fit.swamped and not settings.r_faults:
+        right = search(scale_free=True)
+        same_totals = (right.start_total, right.total) == (fit.start_total, fit.total)
+        if not (same_totals and np.array_equal(right.clusters.medoids, fit.clusters.medoids)):
+            warn_of_repair(TINY_SCALE)
+        fit = right
+    if trace_lev > 0:
+        print(f"pam: mean distance {format_number(fit.start_total / space.n)} at the start")
+        print(f"pam: mean distance {format_number(fit.total / space.n)} at the end")
+    return fit
+
+
+def _move_printer(index: pd.Index) -> Observer:
+    names = names_or_numbers(index)
+
+    def report(leaver: int, newcomer: int, total: float) -> None:
+        move = "pick" if leaver < 0 else f"swap {names[leaver]} for"
+        print(f"pam: {move} {names[newcomer]}; mean distance {format_number(total / len(index))}")
+
+    return report

@@ -1,0 +1,78 @@
+"""R's ``scale``."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rcluster._algorithms.scaling import root_mean_squares
+from rcluster._inputs.names import same_names_reordered
+from rcluster._inputs.table import as_frame_or_array, read_table
+from rcluster._rbase.summation import one_pass_means
+from rcluster._runtime.arrays import Floats
+
+
+def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = True) -> Any:
+    """Centre and scale the columns of `x`, to the last bit as R's ``scale`` does.
+
+    Missing values are skipped. A constant column becomes NaN, as in R.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables) or (n,)
+    center : bool or array-like of shape (n_variables,)
+        True subtracts the column means.
+    scale : bool or array-like of shape (n_variables,)
+        True divides by the root mean squares (divisor n - 1) of the columns as they then are:
+        their standard deviations if they were centred.
+
+    Returns
+    -------
+    DataFrame, Series or ndarray
+        Of the same shape and labels as `x`. A pandas object holds the numbers that were used in
+        ``.attrs["scaled:center"]`` and ``.attrs["scaled:scale"]``.
+
+    Examples
+    --------
+    >>> rc.scale([1, 2, 3])
+    array([-1.,  0.,  1.])
+    """
+    source = as_frame_or_array(x, "x")
+    table = read_table(source)
+    variables, names = table.variables, table.schema.names
+    used: dict[Any, Any] = {}
+    steps = (
+        ("center", center, one_pass_means, np.subtract),
+        ("scale", scale, root_mean_squares, np.divide),
+    )
+    with np.errstate(all="ignore"):
+        for name, given, estimate, operation in steps:
+            is_switch = isinstance(given, bool | np.bool_)
+            if not is_switch or given:
+                amounts = estimate(variables) if is_switch else _by_column(name, given, names)
+                operation(variables, amounts[:, None], out=variables)
+                used[f"scaled:{name}"] = amounts.tolist()
+
+    if isinstance(x, np.ndarray | list | tuple | range):
+        return variables[0] if np.ndim(x) == 1 else np.ascontiguousarray(variables.T)
+    scaled: pd.Series | pd.DataFrame
+    if isinstance(x, pd.Series):
+        scaled = pd.Series(variables[0], table.index, name=x.name, copy=False)
+    else:
+        scaled = pd.DataFrame(variables.T, table.index, names, copy=False)
+    scaled.attrs = used
+    return scaled
+
+
+def _by_column(name: str, given: Any, columns: pd.Index) -> Floats:
+    """Return one number for each column, matching names where there are any."""
+    if isinstance(given, Mapping | pd.Series):
+        given = pd.Series(given)
+        order = same_names_reordered(given.index, columns)
+        given = given if order is None else given.iloc[order]
+    amounts = np.asarray(given, np.float64).ravel()
+    if amounts.size != len(columns):
+        raise ValueError(f"length of '{name}' must equal the number of columns of 'x'")
+    return amounts

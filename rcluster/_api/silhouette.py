@@ -1,0 +1,204 @@
+"""Silhouettes of fits and of labels."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.distance.rows import cluster_rows
+from rcluster._algorithms.distance.spaces import EUCLIDEAN, Space
+from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
+from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
+from rcluster._api.random import sample_int
+from rcluster._inputs.labels import in_order_of, read_labels, whole_labels
+from rcluster._inputs.names import describe_rows, has_names, positions
+from rcluster._inputs.ranges import warn_of_binary_columns
+from rcluster._inputs.recording import current_call, records_call, was_given
+from rcluster._inputs.table import read_table
+from rcluster._printing.calls import Call
+from rcluster._results.clara import Clara
+from rcluster._results.partition import MedoidPartition
+from rcluster._results.silhouette import Silhouette
+from rcluster._runtime.arrays import Ints
+from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
+from rcluster._runtime.options import settings
+
+_SMALLEST_SUBSET = 10
+
+
+@records_call
+def silhouette(
+    x: Any,
+    dist: Any = None,
+    dmatrix: Any = None,
+    *,
+    data: Any = None,
+    metric: str = "euclidean",
+    p: float = 2,
+    full: bool | float = False,
+    subset: Any = None,
+) -> Silhouette:
+    """Compute silhouette widths, with the result of R's ``cluster::silhouette``.
+
+    Parameters
+    ----------
+    x : fit, or array-like of shape (n,)
+        A fit of `pam` or `clara` gives its stored silhouette, which for `clara` covers only the
+        best sample. Otherwise whole-number labels, or an object that holds them.
+    dist, dmatrix : Dissimilarity or array-like of shape (n, n), optional
+        The distances that go with the labels. As in R, a fit of `pam` or `clara` ignores them.
+    data : array-like of shape (n, n_variables), optional
+        Rows to measure instead. The result is that of ``dist(data, metric)``, but no distances
+        are stored, so n can be large.
+    metric, p
+        The method of `dist` to use on `data`, and the Minkowski power.
+    full : bool or float
+        For `clara`: True for all rows, or the share of rows to draw from R's stream.
+    subset : array-like, optional
+        For `clara`: at least 10 rows, by position counting from 1 or by name.
+
+    Returns
+    -------
+    Silhouette
+
+    Examples
+    --------
+    >>> rc.silhouette([1, 1, 2, 2], data=[0, 1, 9, 10])["sil_width"].round(3).tolist()
+    [0.895, 0.882, 0.882, 0.895]
+    """
+    if data is None and (was_given("metric") or was_given("p")):
+        raise TypeError("'metric' and 'p' say how to measure 'data', which was not given")
+    if isinstance(x, Clara) and data is None:
+        second_is_full = isinstance(dist, Real | np.bool_)  # R's order of arguments for clara
+        return _of_clara(x, dist if second_is_full else full, subset)
+    if was_given("full") or subset is not None:
+        raise TypeError("'full' and 'subset' apply only to a result of clara, without 'data'")
+    if isinstance(x, MedoidPartition) and data is None:
+        return _stored(x)
+
+    labels = read_labels(x, "x")
+    space: Space
+    if data is not None:
+        if dist is not None or dmatrix is not None:
+            raise TypeError("give either 'data' or its distances, not both")
+        table = read_table(data, "data")
+        space, index = space_of_rows(table, dist_method("metric", metric), p), table.index
+    elif dist is not None or dmatrix is not None:
+        name, given = ("dmatrix", dmatrix) if dist is None else ("dist", dist)
+        (space, _), index = given_dissimilarities(given, name)
+    else:
+        raise TypeError(
+            "Need either a dissimilarity 'dist' or diss.matrix 'dmatrix', or the rows as 'data'"
+        )
+    if len(labels) != len(index):
+        raise ValueError(
+            "clustering 'x' and dissimilarity 'dist' are incompatible: "
+            f"{len(labels)} labels for {len(index)} objects"
+        )
+    labels = in_order_of(labels, index)
+    call = replace(current_call(), function="silhouette.default")
+    index = index if has_names(index) else labels.index
+    return _of_labels(whole_labels(labels, "x"), space, index, None, call)
+
+
+def sortSilhouette(object: Silhouette) -> Silhouette:
+    """Sort a silhouette by cluster and then by falling width, as R's ``sortSilhouette`` does.
+
+    Parameters
+    ----------
+    object : Silhouette
+
+    Returns
+    -------
+    Silhouette
+        Its `iOrd` holds where each row stood before, counting from 1.
+
+    Examples
+    --------
+    >>> rc.sortSilhouette(rc.silhouette([1, 1, 2, 2], data=[0, 1, 9, 10])).iOrd
+    array([1, 2, 4, 3])
+    """
+    if not isinstance(object, Silhouette):
+        raise TypeError(f"invalid silhouette structure: a {type(object).__name__}")
+    if not object.Ordered:
+        return object._sorted()
+    return replace(object, iOrd=np.arange(1, len(object) + 1)) if object.iOrd is None else object
+
+
+def _stored(fit: MedoidPartition) -> Silhouette:
+    if fit.silinfo is None:
+        raise ValueError("invalid partition object: a fit with one cluster has no silhouette")
+    return fit.silinfo._silhouette
+
+
+def _of_labels(
+    labels: Ints, space: Space, index: pd.Index, rows: Ints | None, call: Call
+) -> Silhouette:
+    codes, numbers = np.unique(labels, return_inverse=True)
+    if not 1 < codes.size < labels.size:
+        raise ValueError(
+            f"a silhouette needs 2 to n - 1 clusters, but there are {codes.size} among "
+            f"{labels.size} objects"
+        )
+    found = surroundings(space, numbers[None, :])
+    unmeasured = np.flatnonzero(np.isinf(found.within[0]))
+    if unmeasured.size:
+        at_fault = describe_rows(index, unmeasured if rows is None else rows[unmeasured])
+        raise ValueError(f"distances are missing or infinite for {at_fault}")
+    widths = widths_of_labels(found.within[0], found.between[0])
+    is_recoded = codes[0] != 1 or codes[-1] != codes.size
+    neighbours = codes[found.neighbours[0]]
+    return Silhouette(
+        labels, neighbours, widths, index, rows, call, codes=codes if is_recoded else None
+    )
+
+
+def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
+    if not isinstance(full, Real | np.bool_) or not float(full) <= 1:
+        raise ValueError(f"'full' must be FALSE, TRUE, or a number in [0, 1], not {full!r}")
+    if subset is None and float(full) < fit._sample.size / fit._labels.size:
+        return _stored(fit)
+    if fit._table is None or fit._model is None:
+        raise ValueError(
+            "full silhouette is only available for results of 'clara(*, keep.data = TRUE)'"
+        )
+    rows = _chosen_rows(fit._index, full, subset)
+    table = fit._table if rows is None else fit._table.take(rows)
+    labels = fit._labels if rows is None else fit._labels[rows]
+    warn_of_binary_columns(table)
+    has_missing = bool(np.isnan(table.variables).any())
+    given = dict(current_call().arguments)
+    shown = [("full", full)] if subset is None else [("subset", given["subset"])]
+    call = Call("silhouette.clara", ((None, fit._call), *shown))
+
+    def measured(metric: int) -> Silhouette:
+        space = cluster_rows(table.columns, table.n, metric, has_missing)
+        return _of_labels(labels, space, fit._index, rows, call)
+
+    as_in_r = measured(EUCLIDEAN)
+    if settings.r_faults or fit._model.metric == EUCLIDEAN:
+        return as_in_r
+    right = measured(fit._model.metric)
+    if not np.array_equal(right, as_in_r):
+        warn_of_repair(
+            "These widths use the fit's metric; R forgets it and uses Euclidean distance."
+        )
+    return right
+
+
+def _chosen_rows(index: pd.Index, full: Any, subset: Any) -> Ints | None:
+    n, everything = len(index), full is True or full is np.True_
+    if subset is None:
+        return None if everything else sample_int(n, int(full * n)) - 1
+    rows = positions("subset", subset, index)
+    if rows.size < min(_SMALLEST_SUBSET, n):
+        raise ValueError(
+            f"'subset' needs at least {min(_SMALLEST_SUBSET, n)} rows, not {rows.size}"
+        )
+    if was_given("full"):
+        warn("specified both 'full' and 'subset'; will use 'subset'", RWarning)
+    if everything:
+        warn("'subset' was used, as announced; R goes on to use all rows.", DiffersFromR)
+    return rows

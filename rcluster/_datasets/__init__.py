@@ -1,0 +1,54 @@
+"""The classic data sets, as CSV files beside this module."""
+
+from importlib.resources import files
+
+import pandas as pd
+
+_NAMED_ROWS = ("USArrests", "ruspini", "faithful", "mtcars", "agriculture", "votes.repub")
+_NAMES = (*_NAMED_ROWS, "iris", "xclara", "flower")
+_FACTORS = {"iris": ("Species",), "flower": ("V1", "V2", "V3", "V4", "V5", "V6")}
+_ORDERED = ("V5", "V6")
+
+
+def data(name: str) -> pd.DataFrame:
+    """Load a classic data set, with the row names and column types that it has in R.
+
+    ===========  ===========================================================================
+    USArrests    Arrests in the US states in 1973. World Almanac and Book of Facts 1975 and
+                 Statistical Abstracts of the United States 1975, through McNeil (1977)
+    iris         Iris flowers, measured by Anderson (1935) and published by Fisher (1936)
+    ruspini      Four groups of points in the plane. Ruspini (1970)
+    xclara       Three groups of 3,000 points. Struyf, Hubert and Rousseeuw (1996)
+    faithful     Eruptions of the Old Faithful geyser. Härdle (1991); see also Azzalini and
+                 Bowman (1990)
+    mtcars       Road tests from Motor Trend, 1974, through Henderson and Velleman (1981)
+    agriculture  Income and farm work in the European Union in 1993. Eurostat (1994)
+    votes.repub  Republican shares of presidential votes, 1856 to 1976. Peterson (1973) and
+                 Scammon, American Votes 12
+    flower       Traits of 18 garden flowers. Struyf, Hubert and Rousseeuw (1996)
+    ===========  ===========================================================================
+
+    Parameters
+    ----------
+    name : str
+        The name in R.
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> rc.data("USArrests").loc["Alabama"].tolist()
+    [13.2, 236.0, 58.0, 21.2]
+    """
+    if name not in _NAMES:
+        raise ValueError(f"there is no data set {name!r}; choose from {', '.join(_NAMES)}")
+    with files(__name__).joinpath(f"{name}.csv").open(encoding="utf-8") as file:
+        frame = pd.read_csv(file, dtype={"row": str}, float_precision="round_trip")
+    if name in _NAMED_ROWS:
+        frame = frame.set_index("row").rename_axis(None)
+    for column in _FACTORS.get(name, ()):
+        levels = pd.Categorical(frame[column], ordered=column in _ORDERED)
+        frame[column] = levels.rename_categories(str)
+    return frame

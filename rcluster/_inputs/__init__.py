@@ -1,0 +1,1 @@
+"""All checking and coercion of what users pass in."""

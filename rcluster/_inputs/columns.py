@@ -1,0 +1,68 @@
+"""Turning one column of a frame into numbers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from rcluster._runtime.arrays import Floats
+
+_WHOLE_KINDS = ("integer", "boolean", "integer-na")
+_REAL_KINDS = ("floating", "mixed-integer-float", "decimal", "empty")
+
+
+def with_plain_categories(column: pd.Series) -> pd.Series:
+    """Give an Arrow dictionary column pandas' own categorical type, levels in the same order."""
+    if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type is pd.CategoricalDtype.type:
+        return pd.Series(column.array.__arrow_array__().to_pandas().array, index=column.index)  # type: ignore[attr-defined]
+    return column
+
+
+def level_positions(column: pd.Series, levels: pd.Index, label: str) -> Floats:
+    """Return each value's 1-based place among `levels`, as R's ``data.matrix`` does."""
+    codes = levels.get_indexer(pd.Index(column))
+    unknown = column[(codes < 0) & column.notna().to_numpy()]
+    if len(unknown):
+        raise ValueError(f"{label} holds {unknown.iloc[0]!r}, which is not a level of the fit's")
+    return np.where(codes < 0, np.nan, codes + 1)
+
+
+def numbers_of(column: pd.Series, label: str) -> tuple[Floats, bool]:
+    """Return the values as doubles and whether their type is integer, or refuse the column."""
+    kind = column.dtype.kind
+    if kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
+        inferred = pd.api.types.infer_dtype(column.dropna().astype(object))
+        kind = "i" if inferred in _WHOLE_KINDS else "f" if inferred in _REAL_KINDS else kind
+    if kind not in "biuf":
+        raise ValueError(_refusal(column, label))
+    return column.to_numpy(np.float64, na_value=np.nan), kind != "f"
+
+
+def _refusal(column: pd.Series, label: str) -> str:
+    present = column.dropna()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        cure = 'Drop it, or use daisy for mixed data; ".cat.codes" gives its level numbers.'
+        return f"{label} is categorical, but must be numeric (it holds {_first(present)}). {cure}"
+    texts = present[[isinstance(value, str) for value in present]].astype(str)
+    if texts.empty:
+        return (
+            f"{label} must be numeric, but holds {column.dtype} values such as {_first(present)}. "
+            "Convert it to numbers, drop it, or make it the index (index_col= in read_csv)."
+        )
+    unparsed = texts[pd.to_numeric(texts, errors="coerce").isna()]
+    example = _first(unparsed if len(unparsed) else texts)
+    if re.search(r"\d(;|\\t)", example):
+        cure = "The file seems to have another separator: pass sep= to read_csv."
+    elif re.fullmatch(r"'\s*[-+]?[\d.]*,\d+\s*'", example):
+        cure = 'If the comma is a decimal mark, pass decimal="," to read_csv.'
+    elif len(unparsed) < len(present) / 2:
+        cure = "Convert it with pandas.to_numeric; na_values= in read_csv marks what is missing."
+    elif texts.is_unique:
+        cure = "If it holds row names, make it the index (index_col= in read_csv, or set_index)."
+    else:
+        cure = 'Drop it, use daisy for mixed data, or for pam and clara use astype("category").'
+    return f"{label} must be numeric, but holds text such as {example}. {cure}"
+
+
+def _first(values: pd.Series) -> str:
+    return repr(next(iter(values), None))

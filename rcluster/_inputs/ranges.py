@@ -1,0 +1,73 @@
+"""Checks on the values of a table, before any distances are computed from it."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from rcluster._inputs.names import describe_columns, describe_rows
+from rcluster._inputs.table import Table
+from rcluster._runtime.arrays import Bools
+from rcluster._runtime.conditions import RWarning, warn
+
+# Outside these spreads, squared differences overflow or lose their digits to underflow.
+_LEAST_SPREAD, _GREATEST_SPREAD = 1e-150, 1e150
+
+
+def check_values(table: Table, squared: bool, name: str = "x") -> bool:
+    """Refuse values whose distances would be meaningless; return whether any is missing."""
+    variables = table.variables
+    lows, highs = variables.min(axis=1), variables.max(axis=1)
+    has_missing = math.isnan(lows.max())
+    if has_missing:
+        lows, highs = np.fmin.reduce(variables, axis=1), np.fmax.reduce(variables, axis=1)
+    spreads = [high - low for low, high in zip(lows.tolist(), highs.tolist(), strict=True)]
+    spread = max((s for s in spreads if s == s), default=0.0)
+    if np.isinf(lows).any() or np.isinf(highs).any():
+        raise ValueError(f"'{name}' holds infinite values, in {locate(table, np.isinf(variables))}")
+    if spread > (_GREATEST_SPREAD if squared else _GREATEST_SPREAD**2):
+        raise ValueError(f"'{name}' spans {spread:.0e}, so its distances overflow; rescale it")
+    if squared and 0 < spread < _LEAST_SPREAD:
+        raise ValueError(f"'{name}' spans only {spread:.0e}, so its distances vanish; rescale it")
+    return has_missing
+
+
+def locate(table: Table, faulty: Bools) -> str:
+    """Name the columns and rows in which `faulty`, shaped like the variables, holds."""
+    columns = describe_columns(table.schema.names, np.flatnonzero(faulty.any(axis=1)))
+    return f"{columns}, {describe_rows(table.index, np.flatnonzero(faulty.any(axis=0)))}"
+
+
+def incomparable_rows(table: Table) -> str:
+    """Name two rows that have no variable in common, or one that has no values at all."""
+    patterns, rows = np.unique(~np.isnan(table.variables.T), axis=0, return_index=True)
+    if not patterns[0].any():
+        empty = np.flatnonzero(np.isnan(table.variables).all(axis=0))
+        return f"there are no values in {describe_rows(table.index, empty)}"
+    for pattern, row in zip(patterns, rows, strict=True):
+        disjoint = rows[~(patterns & pattern).any(axis=1)]
+        if disjoint.size:
+            break
+    pair = describe_rows(table.index, np.sort([row, disjoint[0]]))
+    return f"{pair} have no variable in common"
+
+
+def warn_if_distances(table: Table, advice: str) -> None:
+    """Warn if the rows form a symmetric, non-negative matrix with a zero diagonal."""
+    matrix = table.variables
+    if (
+        len(matrix) == table.n > 2
+        and not matrix.diagonal().any()
+        and 0 == matrix.min() < matrix.max()
+        and np.allclose(matrix, matrix.T, atol=0)
+    ):
+        warn(f"'x' looks like a distance matrix but is taken as rows of data; {advice}")
+
+
+def warn_of_binary_columns(table: Table) -> None:
+    """Give the warning of R's ``daisy`` about numeric columns with just two values."""
+    if table.n > 9:
+        distinct = (pd.Series(variable).nunique() for variable in table.variables)
+        binary = [str(column) for column, count in enumerate(distinct, 1) if count == 2]
+        if binary:
+            warn(f"binary variable(s) {', '.join(binary)} treated as interval scaled", RWarning)

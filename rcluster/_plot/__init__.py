@@ -1,0 +1,1 @@
+"""factoextra's figures; the only package that imports plotnine."""

@@ -1,0 +1,1 @@
+"""R's formatting and printed layouts, applied to plain values."""

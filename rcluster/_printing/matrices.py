@@ -1,0 +1,65 @@
+"""R's layout for matrices. Every function returns lines."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from rcluster._printing.numbers import common_format
+from rcluster._printing.strings import encode, justify, widest
+from rcluster._printing.vectors import LINE_WIDTH, MAX_PRINT, R_LIMIT, Limit, Names
+
+
+def number_matrix(
+    columns: Sequence[NDArray[Any]],
+    row_names: Names | None,
+    column_names: Names | None,
+    limit: Limit = R_LIMIT,
+    nan: str = "NA",
+) -> list[str]:
+    """Lay out columns of numbers, each in a format of its own."""
+
+    def cells(column: int, rows: int) -> list[str]:
+        return common_format(columns[column], nan=nan).render(columns[column][:rows])
+
+    return cell_matrix(cells, (len(columns[0]), len(columns)), row_names, column_names, limit)
+
+
+def cell_matrix(
+    cells: Callable[[int, int], list[str]],
+    shape: tuple[int, int],
+    row_names: Names | None,
+    column_names: Names | None,
+    limit: Limit = R_LIMIT,
+    right: bool = True,
+) -> list[str]:
+    """Lay out a matrix in blocks of columns; ``cells(column, rows)`` writes a column's top."""
+    n_rows, n_columns = shape
+    columns_shown = min(n_columns, MAX_PRINT)
+    rows_shown = min(n_rows, MAX_PRINT // columns_shown, limit.entries)
+    if row_names is None:
+        margin = len(f"[{n_rows + 1},]")
+        labels = [f"[{row + 1},]".rjust(margin) for row in range(rows_shown)]
+    else:
+        names = encode(row_names)
+        margin = widest(names)
+        labels = [justify(name, margin, right=False) for name in names[:rows_shown]]
+    headers = (
+        [f"[,{j + 1}]" for j in range(n_columns)] if column_names is None else encode(column_names)
+    )
+
+    blocks: list[list[list[str]]] = []
+    used = LINE_WIDTH
+    for column, header in enumerate(headers[:columns_shown]):
+        texts = [header, *cells(column, rows_shown)]
+        width = widest(texts)
+        if used + 1 + width >= LINE_WIDTH:
+            blocks.append([[" " * margin, *labels]])
+            used = margin
+        blocks[-1].append([justify(text, width, right) for text in texts])
+        used += 1 + width
+    lines = [" ".join(row) for block in blocks for row in zip(*block, strict=True)]
+
+    counts = {"row": n_rows - rows_shown, "column": n_columns - columns_shown}
+    omitted = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+    return [*lines, limit.note.format(" and ".join(omitted))] if omitted else lines

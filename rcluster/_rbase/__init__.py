@@ -1,0 +1,1 @@
+"""Base R's arithmetic: its generator, its sampling and its extended sums."""

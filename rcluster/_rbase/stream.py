@@ -1,0 +1,71 @@
+"""R's one global random stream: MT19937 (Matsumoto and Nishimura 1998) with R's seeding."""
+
+import os
+import secrets
+import threading
+
+import numpy as np
+
+from rcluster._runtime.arrays import Ints
+from rcluster._runtime.jit import step
+
+WORDS = 624
+# A state is the 624 words, then how many of them are used up, then the sample kind.
+POSITION, ROUNDING = WORDS, WORDS + 1
+
+_KIND_CODES = (10403, 403)  # .Random.seed[1] under "Rejection" and "Rounding"
+_WORD = 0xFFFFFFFF
+
+
+class Stream:
+    """The generator's state. ``with stream as state`` lends it to one thread at a time."""
+
+    def __init__(self) -> None:
+        self._state = np.zeros(WORDS + 2, np.int64)
+        self.renew_lock()
+        self.seed(secrets.randbits(32))
+
+    def renew_lock(self) -> None:
+        """Forget a lock that may be held by a thread that a fork left behind."""
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> Ints:
+        self._lock.acquire()
+        return self._state
+
+    def __exit__(self, *_exception: object) -> None:
+        self._lock.release()
+
+    def seed(self, seed: int, rounding: bool = False) -> None:
+        """Start afresh from `seed`, as ``set.seed`` does."""
+        scrambled = [seed := (69069 * seed + 1) & _WORD for _ in range(51 + WORDS)]
+        with self as state:
+            state[:] = [*scrambled[51:], WORDS, rounding]
+
+    def to_r(self) -> Ints:
+        """Return the state as R's ``.Random.seed``."""
+        with self as state:
+            header = [_KIND_CODES[state[ROUNDING]], state[POSITION]]
+            return np.concatenate([header, state[:WORDS]]).astype(np.int32)
+
+
+stream = Stream()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=stream.renew_lock)
+
+
+@step
+def uniform(state: Ints) -> float:
+    """Spend one word of the stream on a number strictly between 0 and 1."""
+    if state[POSITION] >= WORDS:
+        for i in range(WORDS):
+            mixed = (state[i] & 0x80000000) | (state[(i + 1) % WORDS] & 0x7FFFFFFF)
+            state[i] = state[(i + 397) % WORDS] ^ (mixed >> 1) ^ ((mixed & 1) * 0x9908B0DF)
+        state[POSITION] = 0
+    word: int = state[state[POSITION]]
+    state[POSITION] += 1
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    word ^= word >> 18
+    return word * 2.0**-32 if word else 0.5 * 2.328306437080797e-10

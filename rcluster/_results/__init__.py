@@ -1,0 +1,1 @@
+"""Immutable results, with R's component names and numbering."""

@@ -1,0 +1,76 @@
+"""What makes a result immutable, picklable and printable."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit
+from rcluster._runtime.arrays import frozen
+
+_Value = TypeVar("_Value")
+
+
+class Result:
+    """The base of frozen dataclasses that print as R's objects do."""
+
+    def _lines(self, limit: Limit) -> list[str]:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines(R_LIMIT))
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines(REPR_LIMIT))
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                frozen(value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        fields = dataclasses.fields(self)  # type: ignore[arg-type]
+        return {field.name: getattr(self, field.name) for field in fields}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
+
+class component(Generic[_Value]):
+    """A property that is built on first use.
+
+    Each use of a pandas object gets a shallow copy, so that editing it leaves the result alone.
+    """
+
+    def __init__(self, build: Callable[[Any], _Value]) -> None:
+        self._build, self._key = build, f"built {build.__name__}"
+        self.__doc__ = build.__doc__
+
+    def __get__(self, result: Any, owner: type | None = None) -> _Value:
+        if result is None:
+            return self  # type: ignore[return-value]
+        built = vars(result)
+        if self._key not in built:
+            built[self._key] = self._build(result)
+        value: _Value = built[self._key]
+        if isinstance(value, pd.Series | pd.DataFrame):
+            return value.copy(deep=False)  # type: ignore[return-value]
+        return value
+
+
+def cluster_index(k: int) -> pd.Index:
+    """Return the index of a table by cluster: the labels 1 to `k`."""
+    return pd.RangeIndex(1, k + 1)
+
+
+def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
+    """Wrap an array without a copy, making it read-only."""
+    return pd.Series(frozen(values), index, name=name, copy=False)
+
+
+def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:
+    """Wrap arrays without a copy, making them read-only."""
+    return pd.DataFrame({name: frozen(v) for name, v in columns.items()}, index, copy=False)

@@ -1,0 +1,108 @@
+"""The result of `clara`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rcluster._inputs.names import has_names, names_or_none
+from rcluster._printing.matrices import number_matrix
+from rcluster._printing.numbers import format_number
+from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
+from rcluster._results.base import component
+from rcluster._results.partition import MedoidPartition
+from rcluster._runtime.arrays import Ints, frozen
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clara(MedoidPartition):
+    """A partition found by `clara`, with the components of R's ``clara.object``.
+
+    Attributes
+    ----------
+    objective : float
+        The mean distance from all rows to their medoids.
+    medoid_indices : ndarray of shape (k,)
+        The medoids' positions counting from 0, for ``iloc``.
+    silinfo : SilhouetteInfo or None
+        The silhouette of the best sample alone; None if k is 1.
+    diss : Dissimilarity
+        The distances within the best sample.
+    """
+
+    _sample: Ints
+    _shows_medoids: bool
+    objective: float
+
+    @component
+    def sample(self) -> pd.Index | Ints:
+        """The best sample: its row names, or without any its positions counting from 1."""
+        named = has_names(self._index)
+        return self._index.take(self._sample) if named else frozen(self._sample + 1)
+
+    @component
+    def medoids(self) -> pd.DataFrame | None:
+        """The medoids' rows, unstandardised; None if ``medoids_x`` was False."""
+        return self._medoid_frame(self._model) if self._model and self._shows_medoids else None
+
+    @property
+    def i_med(self) -> Ints:
+        """The medoids' positions counting from 1, as in R."""
+        return frozen(self.medoid_indices + 1)
+
+    def _precedence(self) -> Ints:
+        return np.arange(self.medoid_indices.size)
+
+    def _component_names(self) -> list[str]:
+        names = ["sample", "medoids", "i.med", "clustering", "objective", "clusinfo", "diss", "call"]
+        kept = {"silinfo": self.silinfo, "data": self._table}
+        return names + [name for name, value in kept.items() if value is not None]
+
+    def _lines(self, limit: Limit) -> list[str]:
+        digest, *names = integer_digest(self._labels, names_or_none(self._index))
+        sizes = " ".join(map(format_number, self._cluster_facts["size"].tolist()))
+        return [
+            f"Call:\t {self.call} ",
+            *self._medoid_lines(limit),
+            f"Objective function:\t {format_number(self.objective)}",
+            f"Clustering vector: \t{digest}",
+            *names,
+            f"Cluster sizes:\t    \t {sizes} ",
+            *self._sample_lines(limit),
+            *self._closing_lines(),
+        ]
+
+    def _summary_lines(self, limit: Limit) -> list[str]:
+        averages, widths = [], []
+        if self.silinfo is not None:
+            overall = format_number(self.silinfo.avg_width)
+            averages = self._cluster_width_lines(self.silinfo, limit)
+            averages.append(f"Average silhouette width of best sample: {overall} ")
+            widths = ["", "Silhouette plot information for best sample:"]
+            widths += self.silinfo._silhouette._matrix_lines(limit)
+        return [
+            "Object of class 'clara' from call:",
+            f" {self.call} ",
+            *self._medoid_lines(limit),
+            f"Objective function:\t  {format_number(self.objective)} ",
+            *self._clusinfo_lines(limit),
+            *averages,
+            "",
+            *self._sample_lines(limit),
+            *self._clustering_lines(limit),
+            *widths,
+        ]
+
+    def _medoid_lines(self, limit: Limit) -> list[str]:
+        if self._model is None or not self._shows_medoids:
+            return ["Medoids:", "NULL"]
+        columns, headers = (
+            self._medoid_columns(self._model),
+            names_or_none(self._model.schema.names),
+        )
+        return ["Medoids:", *number_matrix(columns, self._medoid_names(), headers, limit)]
+
+    def _sample_lines(self, limit: Limit) -> list[str]:
+        if isinstance(self.sample, pd.Index):
+            return ["Best sample:", *string_vector(self.sample, quote=False, limit=limit)]
+        return ["Best sample:", *number_vector(self.sample, limit=limit)]

@@ -1,0 +1,118 @@
+"""Dissimilarities between objects: R's classes ``dist`` and ``dissimilarity``."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import DTypeLike, NDArray
+
+from rcluster._inputs.names import names_or_none, names_or_numbers
+from rcluster._printing.dissimilarities import triangle_lines
+from rcluster._printing.numbers import signif
+from rcluster._printing.summaries import six_number_lines
+from rcluster._printing.vectors import Limit
+from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
+from rcluster._results.base import Result, component, series
+from rcluster._runtime.arrays import Floats
+from rcluster._runtime.memory import require_memory
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dissimilarity(Result):
+    """The distances between all pairs of n objects.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n * (n - 1) / 2,)
+        In R's order, which is also SciPy's condensed order. ``np.asarray(d)`` gives the same.
+    index : pandas.Index
+        The index of the rows that were measured.
+    method, p : str or None, float or None
+        The method of `dist`, and the Minkowski power.
+    Metric : str or None
+        The metric, if a function of R's cluster package made the object.
+    Diag, Upper : bool
+        Whether the diagonal and the upper triangle are printed.
+    """
+
+    values: Floats
+    index: pd.Index
+    method: str | None = None
+    p: float | None = None
+    Metric: str | None = None
+    Diag: bool = False
+    Upper: bool = False
+
+    @property
+    def Size(self) -> int:
+        """The number of objects."""
+        return len(self.index)
+
+    @property
+    def Labels(self) -> pd.Index | None:
+        """The objects' names, if they have any."""
+        return names_or_none(self.index)
+
+    def as_matrix(self) -> pd.DataFrame:
+        """Return the symmetric n x n matrix, with `index` along both sides."""
+        from scipy.spatial.distance import squareform
+
+        n = self.Size
+        require_memory(8 * n * n, f"a {n:,} x {n:,} matrix", "use .values, which is half the size")
+        return pd.DataFrame(squareform(self.values), self.index, self.index, copy=False)
+
+    def summary(self) -> "DissimilaritySummary":
+        """Summarise the values as R's ``summary`` does."""
+        missing = int(np.isnan(self.values).sum())
+        return DissimilaritySummary(six_numbers(self.values), missing, self.Size, self.Metric)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype, copy=copy)
+
+    def __len__(self) -> int:
+        return self.values.size
+
+    def _lines(self, limit: Limit) -> list[str]:
+        if self.Size < 2:
+            triangle = ["dist(0)" if self.Metric is None else "dissimilarity(0)"]
+        else:
+            names = names_or_numbers(self.index)
+            triangle = triangle_lines(self.values, names, self.Diag, self.Upper, limit)
+        if self.Metric is None:
+            return triangle
+        return ["Dissimilarities :", *triangle, "", *_footer(self.Metric, self.Size)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DissimilaritySummary(Result):
+    """The summary of a `Dissimilarity`."""
+
+    _numbers: Floats
+    _missing: int
+    Size: int
+    Metric: str | None
+
+    @property
+    def n(self) -> int:
+        """The number of dissimilarities."""
+        return self.Size * (self.Size - 1) // 2
+
+    @component
+    def summ(self) -> pd.Series:
+        """The extremes, quartiles and mean."""
+        return series(self._numbers, pd.Index(SUMMARY_NAMES))
+
+    def _lines(self, limit: Limit) -> list[str]:
+        if self.Metric is None:
+            return six_number_lines(self._numbers, self._missing)
+        rounded = np.array([signif(number, 5) for number in self._numbers.tolist()])
+        return [
+            f"{self.n} dissimilarities, summarized :",
+            *six_number_lines(rounded, self._missing),
+            *_footer(self.Metric, self.Size),
+        ]
+
+
+def _footer(metric: str, size: int) -> list[str]:
+    return [f"Metric :  {metric} ", f"Number of objects : {size}"]

@@ -1,0 +1,110 @@
+"""The result of `pam`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rcluster._inputs.names import has_names, names_or_none, names_or_numbers
+from rcluster._printing.matrices import cell_matrix, number_matrix
+from rcluster._printing.strings import encode
+from rcluster._printing.vectors import Limit, number_vector, string_vector
+from rcluster._results.base import cluster_index, component, series
+from rcluster._results.partition import MedoidPartition
+from rcluster._runtime.arrays import Floats, Ints, frozen
+
+_ISOLATION = pd.CategoricalDtype(["no", "L", "L*"])
+_STAGES = pd.Index(["build", "swap"])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pam(MedoidPartition):
+    """A partition found by `pam`, with the components of R's ``pam.object``.
+
+    Attributes
+    ----------
+    medoid_indices : ndarray of shape (k,)
+        The medoids' positions counting from 0, for ``iloc``.
+    silinfo : SilhouetteInfo or None
+        ``widths``, ``clus_avg_widths`` and ``avg_width``; None if k is 1.
+    diss : Dissimilarity or None
+        The dissimilarities, if they were kept.
+    """
+
+    _objective: Floats
+    _isolation: Ints
+
+    @component
+    def medoids(self) -> pd.DataFrame | pd.Series:
+        """The medoids' rows, unstandardised; from dissimilarities, their names or numbers."""
+        if self._model is not None:
+            return self._medoid_frame(self._model)
+        names = names_or_numbers(self._index, self.medoid_indices)
+        return series(names.to_numpy(), cluster_index(len(names)))
+
+    @property
+    def id_med(self) -> Ints:
+        """The medoids' positions counting from 1, as in R."""
+        return frozen(self.medoid_indices + 1)
+
+    @component
+    def objective(self) -> pd.Series:
+        """The mean distance to the nearest medoid after ``build`` and after ``swap``."""
+        return series(self._objective, _STAGES)
+
+    @component
+    def isolation(self) -> pd.Series:
+        """Whether each cluster is an L*-cluster, only an L-cluster, or neither ("no")."""
+        levels = pd.Categorical.from_codes(self._isolation, dtype=_ISOLATION, validate=False)
+        return pd.Series(levels, cluster_index(len(levels)), copy=False)
+
+    def _precedence(self) -> Ints:
+        return np.argsort(self.medoid_indices)
+
+    def _component_names(self) -> list[str]:
+        names = ["medoids", "id.med", "clustering", "objective", "isolation", "clusinfo", "silinfo", "diss", "call"]
+        return names if self._table is None else [*names, "data"]
+
+    def _lines(self, limit: Limit) -> list[str]:
+        return [*self._opening_lines(limit), *self._closing_lines()]
+
+    def _summary_lines(self, limit: Limit) -> list[str]:
+        lines = [*self._opening_lines(limit), "", *self._clusinfo_lines(limit)]
+        lines += ["", "Isolated clusters:"]
+        for code, level in ((1, "L"), (2, "L*")):
+            clusters = np.flatnonzero(self._isolation == code) + 1
+            first, *rest = string_vector(clusters.tolist(), quote=False, limit=limit)
+            lines += [f" {level}-clusters: {first}", *rest]
+        if self.silinfo is None:
+            return lines
+        return [
+            *lines,
+            "",
+            "Silhouette plot information:",
+            *self.silinfo._silhouette._matrix_lines(limit),
+            *self._cluster_width_lines(self.silinfo, limit),
+            "Average silhouette width of total data set:",
+            *number_vector(np.array([self.silinfo.avg_width])),
+        ]
+
+    def _opening_lines(self, limit: Limit) -> list[str]:
+        return [
+            "Medoids:",
+            *self._medoid_lines(limit),
+            *self._clustering_lines(limit),
+            "Objective function:",
+            *number_vector(self._objective, _STAGES),
+        ]
+
+    def _medoid_lines(self, limit: Limit) -> list[str]:
+        ids, model = self.id_med, self._model
+        if model is not None:
+            names = names_or_none(model.schema.names)
+            headers = ["ID", *([""] * len(model.variables) if names is None else names)]
+            columns = [ids if model.is_integer else ids * 1.0, *self._medoid_columns(model)]
+            return number_matrix(columns, self._medoid_names(), headers, limit)
+        if not has_names(self._index):
+            return number_matrix([ids, ids], None, ["ID", ""], limit)
+        texts = [encode(column, quote=True) for column in (ids.tolist(), self.medoids)]
+        shape = (ids.size, 2)
+        return cell_matrix(lambda j, n: texts[j][:n], shape, None, ["ID", ""], limit, right=False)

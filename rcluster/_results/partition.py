@@ -1,0 +1,151 @@
+"""What the results of pam and clara share."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._inputs.names import names_or_none
+from rcluster._inputs.table import Table
+from rcluster._printing.calls import Call
+from rcluster._printing.matrices import number_matrix
+from rcluster._printing.vectors import Limit, Names, number_vector, string_vector
+from rcluster._results.base import Result, cluster_index, component, frame, series
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.prediction import MedoidModel
+from rcluster._results.silhouette import SilhouetteInfo
+from rcluster._runtime.arrays import Ints, frozen
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MedoidPartition(Result):
+    """A partition around medoids."""
+
+    _labels: Ints
+    _index: pd.Index
+    _cluster_facts: dict[str, Any]
+    _model: MedoidModel | None
+    _table: Table | None
+    _call: Call
+    medoid_indices: Ints
+    silinfo: SilhouetteInfo | None
+    diss: Dissimilarity | None
+
+    @component
+    def clustering(self) -> pd.Series:
+        """Each row's cluster, from 1 to k, on the index of the input."""
+        return series(self._labels, self._index, "cluster")
+
+    @property
+    def cluster(self) -> pd.Series:
+        """The same as `clustering`, as R's partial matching allows."""
+        return self.clustering
+
+    @component
+    def clusinfo(self) -> pd.DataFrame:
+        """Sizes and distances, by cluster."""
+        return frame(self._cluster_facts, cluster_index(self.medoid_indices.size))
+
+    @component
+    def data(self) -> pd.DataFrame | None:
+        """The numbers that were clustered, standardised if they were; None if not kept."""
+        if self._table is None:
+            return None
+        data = self._table.to_frame()
+        if self._model is not None and self._model.scaling is not None:
+            center, scale = self._model.scaling
+            data.attrs = {"scaled:center": center.tolist(), "scaled:scale": scale.tolist()}
+        return data
+
+    @property
+    def call(self) -> str:
+        """The call that made the fit, in R's syntax."""
+        return str(self._call)
+
+    def predict(self, newdata: Any) -> pd.Series:
+        """Label new rows by their nearest medoid, with the fit's metric and standardisation.
+
+        Parameters
+        ----------
+        newdata : array-like of shape (m, n_variables)
+            Columns are matched by name if both have names, and otherwise by position.
+
+        Returns
+        -------
+        pandas.Series
+            Labels from 1 to k, on the index of `newdata`.
+        """
+        if self._model is None:
+            raise ValueError("a fit made from dissimilarities has no medoid rows to predict from")
+        return self._model.predict(newdata, self._precedence())
+
+    def plot(self, **options: Any) -> "ggplot":
+        """Return the figure of `fviz_cluster`, which takes the `options`."""
+        import rcluster
+
+        return rcluster.fviz_cluster(self, **options)
+
+    def summary(self) -> "PartitionSummary":
+        """Return the fit's summary, which prints as R's does and has the same components."""
+        return PartitionSummary(self)
+
+    def _precedence(self) -> Ints:
+        """Return the clusters, from 0, in the order in which they win ties."""
+        raise NotImplementedError
+
+    def _component_names(self) -> list[str]:
+        raise NotImplementedError
+
+    def _summary_lines(self, limit: Limit) -> list[str]:
+        raise NotImplementedError
+
+    def _medoid_frame(self, model: MedoidModel) -> pd.DataFrame:
+        index = self._index.take(self.medoid_indices)
+        return pd.DataFrame(frozen(model.variables.T), index, model.schema.names, copy=False)
+
+    def _medoid_columns(self, model: MedoidModel) -> list[Any]:
+        """Return the medoids' variables in the type that R prints them as."""
+        if not model.is_integer:
+            return list(model.variables)
+        return [v if np.isnan(v).any() else v.astype(np.int64) for v in model.variables]
+
+    def _medoid_names(self) -> Names | None:
+        names = names_or_none(self._index)
+        return None if names is None else names.take(self.medoid_indices)
+
+    def _clustering_lines(self, limit: Limit) -> list[str]:
+        names = names_or_none(self._index)
+        return ["Clustering vector:", *number_vector(self._labels, names, limit)]
+
+    def _clusinfo_lines(self, limit: Limit) -> list[str]:
+        columns = [column.astype(np.float64) for column in self._cluster_facts.values()]
+        table = number_matrix(columns, None, self._cluster_facts, limit, nan="NaN")
+        return ["Numerical information per cluster:", *table]
+
+    def _cluster_width_lines(self, silinfo: SilhouetteInfo, limit: Limit) -> list[str]:
+        averages = number_vector(silinfo._averages(), limit=limit)
+        return ["Average silhouette width per cluster:", *averages]
+
+    def _closing_lines(self) -> list[str]:
+        return ["", "Available components:", *string_vector(self._component_names(), quote=True)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartitionSummary(Result):
+    """The summary of a fit: the same components, printed at length."""
+
+    _fit: MedoidPartition
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._fit, name)
+
+    def _lines(self, limit: Limit) -> list[str]:
+        fit = self._fit
+        diss = [] if fit.diss is None else ["", *fit.diss.summary()._lines(limit)]
+        return [*fit._summary_lines(limit), *diss, *fit._closing_lines()]

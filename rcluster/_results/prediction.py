@@ -1,0 +1,46 @@
+"""Labelling new rows by a fit's medoids."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.distance.rows import cluster_rows
+from rcluster._algorithms.medoids.clara_assignment import nearest_medoids
+from rcluster._algorithms.scaling import Scaling
+from rcluster._inputs.names import describe_rows
+from rcluster._inputs.ranges import check_values
+from rcluster._inputs.table import Schema, read_table
+from rcluster._runtime.arrays import Floats, Ints
+
+
+class MedoidModel(NamedTuple):
+    """All that a fit needs to know of its input to label new rows."""
+
+    variables: Floats  # of the medoids, one column each, in the input's units
+    is_integer: bool
+    schema: Schema
+    scaling: Scaling | None
+    metric: int
+    rescaling: int
+
+    def predict(self, newdata: Any, precedence: Ints) -> pd.Series:
+        """Label rows; on ties, the cluster that comes first in `precedence` wins."""
+        k = precedence.size
+        table = read_table(newdata, "newdata", like=self.schema, spare_rows=k)
+        n = table.n
+        table.columns[:, n : n + k] = self.variables[:, precedence]
+        if self.scaling is not None:
+            self.scaling.apply(table.columns[:, : n + k])
+        has_missing = check_values(table, squared=False, name="newdata")
+        has_missing |= bool(np.isnan(table.columns[:, n : n + k]).any())
+
+        rows = cluster_rows(table.columns, n, self.metric, has_missing)
+        slots, costs = nearest_medoids(rows, np.arange(n, n + k), self.rescaling)
+        unmeasured = np.flatnonzero(np.isinf(costs))
+        if unmeasured.size:
+            raise ValueError(
+                f"no distance to a medoid can be computed for {describe_rows(table.index, unmeasured)}"
+                " of 'newdata': too many values are missing, or they are too large"
+            )
+        return pd.Series(precedence[slots] + 1, table.index, name="cluster", copy=False)

@@ -1,0 +1,220 @@
+"""Silhouettes, their summary, and the silhouette information inside a fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import DTypeLike, NDArray
+
+from rcluster._inputs.names import has_names, names_or_numbers
+from rcluster._printing.calls import Call
+from rcluster._printing.matrices import number_matrix
+from rcluster._printing.numbers import format_number
+from rcluster._printing.summaries import six_number_lines
+from rcluster._printing.vectors import Limit, Names, number_vector
+from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
+from rcluster._rbase.summation import mean
+from rcluster._results.base import Result, cluster_index, component, frame, series
+from rcluster._runtime.arrays import Floats, Ints, frozen
+
+_COLUMNS = ("cluster", "neighbor", "sil_width")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Silhouette(Result):
+    """Each object's cluster, its nearest other cluster, and its silhouette width.
+
+    ``sil["sil_width"]`` gives a column and `to_frame` all three, on the index of the input.
+
+    Attributes
+    ----------
+    Ordered : bool
+        Whether the rows are sorted by cluster and then by falling width.
+    codes : ndarray or None
+        The distinct labels, if they are not 1 to k.
+    iOrd : ndarray or None
+        After `sortSilhouette`, where each row stood before, counting from 1.
+    """
+
+    _clusters: Ints
+    _neighbours: Ints
+    _widths: Floats
+    _index: pd.Index  # of the whole input
+    _rows: Ints | None  # the rows of the input that these are; None for all, in order
+    _call: Call
+    _of_fit: bool = False
+    Ordered: bool = False
+    codes: Ints | None = None
+    iOrd: Ints | None = None
+
+    @property
+    def call(self) -> str:
+        """The call that made the silhouette or its fit, in R's syntax."""
+        return str(self._call)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the columns ``cluster``, ``neighbor`` and ``sil_width``."""
+        return self._frame
+
+    def summary(self, FUN: Callable[[Floats], float] = mean) -> "SilhouetteSummary":
+        """Summarise the widths; `FUN` averages them, overall and by cluster."""
+        labels, sizes = np.unique(self._clusters, return_counts=True)
+        by_cluster = self._widths[np.argsort(self._clusters, kind="stable")]
+        averages = np.array([FUN(part) for part in np.split(by_cluster, np.cumsum(sizes)[:-1])])
+        numbers, overall = six_numbers(self._widths), float(FUN(self._widths))
+        return SilhouetteSummary(
+            labels, sizes, averages, numbers, overall, self._call, self.codes, self.Ordered
+        )
+
+    def __getitem__(self, column: str) -> pd.Series:
+        if not isinstance(column, str) or column not in _COLUMNS:
+            raise KeyError(f"a silhouette has the columns {_COLUMNS}, not {column!r}")
+        return self._frame[column]
+
+    def __len__(self) -> int:
+        return self._widths.size
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(np.column_stack(self._columns()), dtype, copy=copy)
+
+    @component
+    def _frame(self) -> pd.DataFrame:
+        index = self._index if self._rows is None else self._index.take(self._rows)
+        return frame(dict(zip(_COLUMNS, self._columns(), strict=True)), index)
+
+    def _columns(self) -> tuple[Ints, Ints, Floats]:
+        return self._clusters, self._neighbours, self._widths
+
+    def _sorted(self) -> "Silhouette":
+        order = np.lexsort((-self._widths, self._clusters))
+        return replace(
+            self,
+            _clusters=self._clusters[order],
+            _neighbours=self._neighbours[order],
+            _widths=self._widths[order],
+            _rows=order if self._rows is None else self._rows[order],
+            Ordered=True,
+            iOrd=None if self._of_fit else order + 1,
+        )
+
+    def _r_row_names(self) -> Names | None:
+        """R names the rows of a fit's silhouette, and numbers others once they are sorted."""
+        if not self._of_fit:
+            return None if self.iOrd is None else self.iOrd.tolist()
+        names = names_or_numbers(self._index, self._rows)
+        if has_names(self._index) or self._call.function != "clara":
+            return names
+        return [number if number % 100_000 else format_number(number, 15) for number in names]
+
+    def _attribute_names(self) -> tuple[str, ...]:
+        if self.Ordered and not self._of_fit:  # R's sorting drops Ordered and then sets it again
+            return "codes", "call", "class", "iOrd", "Ordered"
+        return "codes", "Ordered", "call", "class", "iOrd"
+
+    def _matrix_lines(self, limit: Limit) -> list[str]:
+        columns = [column.astype(np.float64) for column in self._columns()]
+        return number_matrix(columns, self._r_row_names(), _COLUMNS, limit, nan="NaN")
+
+    def _lines(self, limit: Limit) -> list[str]:
+        attributes = {
+            "codes": None if self.codes is None else number_vector(self.codes, limit=limit),
+            "Ordered": [f"[1] {str(self.Ordered).upper()}"],
+            "call": self._call.wrapped(),
+            "class": ['[1] "silhouette"'],
+            "iOrd": None if self.iOrd is None else number_vector(self.iOrd, limit=limit),
+        }
+        lines = self._matrix_lines(limit)
+        for name in self._attribute_names():
+            value = attributes[name]
+            lines += [] if value is None else [f'attr(,"{name}")', *value]
+        return lines
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SilhouetteSummary(Result):
+    """The summary of a `Silhouette`; `avg_width` is the average over all its rows."""
+
+    _labels: Ints
+    _sizes: Ints
+    _averages: Floats
+    _numbers: Floats
+    avg_width: float
+    _call: Call
+    codes: Ints | None
+    Ordered: bool
+
+    @property
+    def call(self) -> str:
+        """The call that made the silhouette or its fit, in R's syntax."""
+        return str(self._call)
+
+    @component
+    def si_summary(self) -> pd.Series:
+        """The extremes, quartiles and mean of the widths."""
+        return series(self._numbers, pd.Index(SUMMARY_NAMES))
+
+    @component
+    def clus_avg_widths(self) -> pd.Series:
+        """The average width of each cluster."""
+        return series(self._averages, pd.Index(self._labels))
+
+    @component
+    def clus_sizes(self) -> pd.Series:
+        """The size of each cluster."""
+        return series(self._sizes, pd.Index(self._labels))
+
+    def _lines(self, limit: Limit) -> list[str]:
+        ids = "" if self.codes is None else f", ids = ({', '.join(map(str, self.codes))}),"
+        units, clusters = self._sizes.sum(), self._sizes.size
+        return [
+            f"Silhouette of {units} units in {clusters} clusters from {self.call} :",
+            f" Cluster sizes{ids} and average silhouette widths:",
+            *number_vector(self._averages, self._sizes.tolist(), limit),
+            "Individual silhouette widths:",
+            *six_number_lines(self._numbers),
+        ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SilhouetteInfo(Result):
+    """A fit's ``silinfo``."""
+
+    _unsorted: Silhouette
+
+    @component
+    def widths(self) -> pd.DataFrame:
+        """The silhouette, by cluster and then by falling width."""
+        return self._silhouette.to_frame()
+
+    @component
+    def clus_avg_widths(self) -> pd.Series:
+        """The average width of each cluster."""
+        return series(self._averages(), cluster_index(self._sums.size))
+
+    @property
+    def avg_width(self) -> float:
+        """The average of all the widths."""
+        return float(self._sums.cumsum()[-1] / len(self._unsorted))
+
+    @component
+    def _silhouette(self) -> Silhouette:
+        return self._unsorted._sorted()
+
+    @component
+    def _sums(self) -> Floats:
+        """Each cluster's widths, added in their sorted order as in R."""
+        sorted_ = self._silhouette
+        return frozen(np.bincount(sorted_._clusters, sorted_._widths)[1:].astype(np.float64))
+
+    def _averages(self) -> Floats:
+        return self._sums / np.bincount(self._unsorted._clusters)[1:]
+
+    def _lines(self, limit: Limit) -> list[str]:
+        parts = {
+            "widths": self._silhouette._matrix_lines(limit),
+            "clus.avg.widths": number_vector(self._averages(), limit=limit),
+            "avg.width": number_vector(np.array([self.avg_width])),
+        }
+        return [line for name, lines in parts.items() for line in (f"${name}", *lines, "")]

@@ -1,0 +1,1 @@
+"""How code runs: compilation, vectors, threads, options, progress and warnings."""

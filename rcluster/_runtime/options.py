@@ -1,0 +1,67 @@
+"""The process-wide options."""
+
+import operator
+from dataclasses import dataclass
+
+import numba
+
+
+@dataclass
+class Settings:
+    """The options in force."""
+
+    threads: int
+    progress: bool = True
+    r_faults: bool = False
+
+
+# numba counts the cores this process may use, and joblib lowers the figure in its workers.
+settings = Settings(threads=numba.config.NUMBA_NUM_THREADS)
+
+
+class options:
+    """Set options for the whole process; in a ``with`` block, only until it ends.
+
+    Parameters
+    ----------
+    threads : int, optional
+        How many threads one call may use; at first, the cores available to the process.
+        Results never depend on it.
+    progress : bool, optional
+        Whether work longer than two seconds shows a bar in terminals and notebooks.
+    r_faults : bool, optional
+        Whether to reproduce R's answer where it contradicts R's own definition. At first False:
+        the right answer is given, with a `DiffersFromR` warning.
+
+    Examples
+    --------
+    >>> with rc.options(threads=1, progress=False) as chosen:
+    ...     chosen
+    options(threads=1, progress=False, r_faults=False)
+    """
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+        r_faults: bool | None = None,
+    ) -> None:
+        if threads is not None and operator.index(threads) < 1:
+            raise ValueError(f"'threads' must be at least 1, not {threads}")
+        for name, value in (("progress", progress), ("r_faults", r_faults)):
+            if value not in (None, True, False):
+                raise TypeError(f"'{name}' must be True or False, not {value!r}")
+        given = {"threads": threads, "progress": progress, "r_faults": r_faults}
+        changes = {name: value for name, value in given.items() if value is not None}
+        self._previous = {name: getattr(settings, name) for name in changes}
+        vars(settings).update(changes)
+
+    def __enter__(self) -> "options":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        vars(settings).update(self._previous)
+
+    def __repr__(self) -> str:
+        return f"options({', '.join(f'{name}={value}' for name, value in vars(settings).items())})"

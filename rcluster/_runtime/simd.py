@@ -1,0 +1,139 @@
+"""Packs: `LANES` doubles that kernels compute on at once, one object to a lane.
+
+Each lane goes through exactly the operations that are written, so a formula on packs rounds as
+it does on numbers. Packs take ``+ - * /``, comparisons and `abs`, with a number on either side.
+LLVM splits them over whichever registers the processor has. The Python bodies below define what
+each operation means, and run when numba's compiler is off.
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from rcluster._runtime import lowering
+from rcluster._runtime.arrays import Bools, Floats
+from rcluster._runtime.lowering import LANES as LANES
+from rcluster._runtime.lowering import MASK, OPERAND, PACK, Emitter, lowered
+
+Pack: TypeAlias = Floats
+Mask: TypeAlias = Bools
+
+_PLACES = (types.Array, types.Integer), (types.Array, types.Integer, types.Integer)
+_CACHE_LINE = 64
+
+
+def padded(n: int) -> int:
+    """Round `n` up to a whole number of packs."""
+    return -(-n // LANES) * LANES
+
+
+def padded_zeros(rows: int, n: int) -> Floats:
+    """Allocate `rows` rows of at least `n` zeros, to be read in packs.
+
+    Rows start on cache lines. Their length is an odd number of packs, since a power of two
+    would send the same column of every row to one cache set.
+    """
+    width = padded(n) | LANES
+    raw = np.zeros(rows * width + _CACHE_LINE // 8)
+    skip = -raw.ctypes.data % _CACHE_LINE // 8
+    return raw[skip : skip + rows * width].reshape(rows, width)
+
+
+@lowered(PACK, *_PLACES, emit=Emitter.load)
+def load(array: NDArray[Any], *index: int) -> Pack:
+    """Read the pack that starts at ``array[index]``; integers become doubles."""
+    return array[(*index[:-1], index[-1] + np.arange(LANES))].astype(np.float64)
+
+
+@lowered(types.none, *((*place, OPERAND) for place in _PLACES), emit=Emitter.store)
+def store(array: NDArray[Any], *index_then_pack: Any) -> None:
+    """Write a pack from ``array[index]`` onwards."""
+    *row, start, pack = index_then_pack
+    array[(*row, start + np.arange(LANES))] = pack
+
+
+@lowered(PACK, (types.Array, lowering.Pack), emit=Emitter.gather)
+def gather(array: Floats, positions: Pack) -> Pack:
+    """Read `array` at each lane's position."""
+    return array[positions.astype(np.intp)]
+
+
+@lowered(PACK, (types.Number,), emit=lambda e: e.pack(0))
+def splat(value: float) -> Pack:
+    """Repeat `value` in every lane."""
+    return np.full(LANES, value, np.float64)
+
+
+@lowered(PACK, (types.Number,), emit=Emitter.lane_numbers)
+def count_from(start: int) -> Pack:
+    """Return `start`, ``start + 1``, and so on."""
+    return np.arange(start, start + LANES, dtype=np.float64)
+
+
+@lowered(
+    PACK,
+    (lowering.Mask, OPERAND, OPERAND),
+    emit=lambda e: e.builder.select(e.values[0], e.pack(1), e.pack(2)),
+)
+def where(mask: Mask, chosen: Pack | float, otherwise: Pack | float) -> Pack:
+    """Choose lane by lane."""
+    return np.where(mask, chosen, otherwise).astype(np.float64)
+
+
+@lowered(PACK, (OPERAND, OPERAND), emit=lambda e: e.select_if("<"))
+def minimum(left: Pack | float, right: Pack | float) -> Pack:
+    """Return the smaller of each lane; `right` where either is NaN."""
+    return np.where(left < right, left, right)
+
+
+@lowered(PACK, (OPERAND, OPERAND), emit=lambda e: e.select_if(">"))
+def maximum(left: Pack | float, right: Pack | float) -> Pack:
+    """Return the larger of each lane; `right` where either is NaN."""
+    return np.where(left > right, left, right)
+
+
+@lowered(PACK, (OPERAND,), emit=lambda e: e.intrinsic("sqrt", e.pack(0)))
+def sqrt(pack: Pack) -> Pack:
+    """Take square roots."""
+    return np.sqrt(pack)
+
+
+@lowered(PACK, (OPERAND, OPERAND), emit=lambda e: e.intrinsic("pow", e.pack(0), e.pack(1)))
+def power(pack: Pack, exponent: float) -> Pack:
+    """Raise each lane with the C library's ``pow``."""
+    return np.array([math.pow(lane, exponent) for lane in pack])
+
+
+@lowered(MASK, (OPERAND,), emit=lambda e: e.builder.fcmp_ordered("ord", e.pack(0), e.pack(0)))
+def is_number(pack: Pack) -> Mask:
+    """Tell which lanes are not NaN."""
+    return ~np.isnan(pack)
+
+
+@lowered(types.boolean, (lowering.Mask,), emit=Emitter.any_lane)
+def any_lane(mask: Mask) -> bool:
+    """Tell whether `mask` holds anywhere."""
+    return bool(mask.any())
+
+
+@lowered(
+    types.float64,
+    (types.Float, lowering.Pack),
+    emit=lambda e: e.intrinsic("vector.reduce.fadd", *e.values, returns=e.values[0].type),
+)
+def add_in_order(total: float, pack: Pack) -> float:
+    """Add the lanes to `total` one at a time, first to last, as a scalar loop would."""
+    return float(np.cumsum([total, *pack])[-1])
+
+
+@lowered(
+    types.float64,
+    (lowering.Pack,),
+    emit=lambda e: e.intrinsic("vector.reduce.fmin", *e.values, returns=e.values[0].type.element),
+)
+def smallest_lane(pack: Pack) -> float:
+    """Return the least value in `pack`."""
+    return float(np.fmin.reduce(pack))

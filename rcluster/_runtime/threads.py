@@ -1,0 +1,82 @@
+"""The thread pool, and the cutting of work into blocks.
+
+Costs are in rough units of one arithmetic operation on one number in a pack, about 0.01 ns.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from rcluster._runtime.options import settings
+
+WORTH_THREADS = 20_000_000  # below this, waking a thread takes about as long as the work
+LONGEST_BLOCK = 2_000_000_000  # keeps Ctrl-C and progress bars responsive
+_BLOCKS_PER_THREAD = 2
+_MOST_THREADS = 1024
+
+
+def _renew_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="rcluster")
+
+
+_pool: ThreadPoolExecutor
+_renew_pool()
+if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but not its threads
+    os.register_at_fork(after_in_child=_renew_pool)
+
+
+def run_blocks(
+    task: Callable[[int, int], object],
+    size: int,
+    cost: float,
+    *,
+    multiple: int = 1,
+    advance: Callable[[int], None] | None = None,
+) -> None:
+    """Call ``task(start, stop)`` on blocks that cover ``range(size)``, on several threads.
+
+    Blocks start at multiples of `multiple`, and `cost` is that of the whole range. A task must
+    write only what belongs to its own items, so that the cut cannot affect any result.
+    `advance` hears how many more items are finished, always on the calling thread.
+    """
+    if cost < WORTH_THREADS:
+        task(0, size)
+        if advance is not None:
+            advance(size)
+        return
+
+    threads = min(settings.threads, int(2 * cost / WORTH_THREADS))
+    count = max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
+    length = -(-size // (count * multiple)) * multiple
+    waiting = deque(range(0, size, length))
+    finished: deque[int] = deque()
+
+    def report() -> None:
+        while advance is not None and finished:
+            advance(finished.popleft())
+
+    def drain(after_each: Callable[[], None] = lambda: None) -> None:
+        while True:
+            try:
+                start = waiting.popleft()
+            except IndexError:
+                return
+            stop = min(start + length, size)
+            task(start, stop)
+            finished.append(stop - start)
+            after_each()
+
+    # The caller works too and never waits for a helper that has not started, so nested and
+    # concurrent calls cannot deadlock.
+    helpers = [_pool.submit(drain) for _ in range(min(threads, len(waiting)) - 1)]
+    try:
+        drain(report)
+    finally:
+        waiting.clear()
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    report()

@@ -1,0 +1,214 @@
+"""Python's data and rcluster's results, as R would hold them.
+
+Results are read through their public components, so a comparison checks what users see.
+"""
+
+from collections.abc import Mapping
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._inputs.columns import with_plain_categories
+from rcluster._inputs.names import has_names, names_or_none
+from rcluster._inputs.table import as_frame_or_array
+from rcluster._printing.calls import Call, Symbol
+from rcluster._results.clara import Clara
+from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
+from rcluster._results.pam import Pam
+from rcluster._results.partition import MedoidPartition, PartitionSummary
+from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
+from rcluster.validate._values import NULL, RValue, named_list, numbers, strings
+
+_LARGEST_R_INTEGER = 2**31 - 1
+
+
+@singledispatch
+def as_r(value: Any) -> RValue:
+    """Return `value` as R would hold it."""
+    if value is None or isinstance(value, RValue):
+        return NULL if value is None else value
+    if isinstance(value, Mapping):
+        return named_list({str(name): as_r(element) for name, element in value.items()})
+    if isinstance(value, str | int | float | np.generic | list | tuple | range):
+        array = np.asarray(value)
+        return as_r(array * 1.0 if array.dtype.kind in "iu" else array)  # R's literals are doubles
+    return as_r(as_frame_or_array(value, "value"))
+
+
+@as_r.register
+def _(array: np.ndarray) -> RValue:  # type: ignore[type-arg]
+    vector = _vector(pd.Series(array.ravel(order="F")))
+    return vector.having({"dim": numbers(array.shape, "integer")}) if array.ndim > 1 else vector
+
+
+@as_r.register
+def _(series: pd.Series) -> RValue:
+    return _vector(series).having({"names": strings(names_or_none(series.index))})
+
+
+@as_r.register
+def _(frame: pd.DataFrame) -> RValue:
+    automatic = numbers([np.nan, -len(frame)], "integer")
+    attributes = {
+        "names": strings(frame.columns),
+        "class": strings(["data.frame"]),
+        "row.names": strings(frame.index) if has_names(frame.index) else automatic,
+    }
+    return RValue("list", [_vector(column) for _, column in frame.items()], attributes)
+
+
+@as_r.register
+def _(call: Call) -> RValue:
+    def argument(value: object) -> RValue:
+        return RValue("symbol", value.name) if isinstance(value, Symbol) else as_r(value)
+
+    names = ["", *((name or "").replace("_", ".") for name, _ in call.arguments)]
+    parts = [RValue("symbol", call.function), *(argument(value) for _, value in call.arguments)]
+    return RValue("language", parts).having({"names": strings(names if any(names) else None)})
+
+
+@as_r.register
+def _(d: Dissimilarity) -> RValue:
+    of_stats = d.Metric in (None, "unspecified") or d.method is not None
+    attributes = {
+        "Size": numbers(d.Size, "integer"),
+        "Labels": strings(d.Labels),
+        "Diag": as_r(d.Diag) if of_stats else NULL,
+        "Upper": as_r(d.Upper) if of_stats else NULL,
+        "method": as_r(d.method),
+        "p": as_r(d.p),
+        "Metric": as_r(d.Metric),
+        "class": strings(["dist"] if d.Metric is None else ["dissimilarity", "dist"]),
+    }
+    return numbers(d.values).having(attributes)
+
+
+@as_r.register
+def _(fit: Pam) -> RValue:
+    medoids = fit.medoids
+    components = {
+        "medoids": _medoid_rows(fit, medoids) if medoids.ndim == 2 else _vector(pd.Series(medoids)),
+        "id.med": as_r(fit.id_med),
+        "clustering": as_r(fit.clustering),
+        "objective": as_r(fit.objective),
+        "isolation": as_r(fit.isolation),
+        "clusinfo": matrix(fit.clusinfo, None),
+        "silinfo": as_r(fit.silinfo),
+    }
+    return _partition(fit, components, "pam")
+
+
+@as_r.register
+def _(fit: Clara) -> RValue:
+    components = {
+        "sample": strings(fit.sample) if isinstance(fit.sample, pd.Index) else as_r(fit.sample),
+        "medoids": NULL if fit.medoids is None else _medoid_rows(fit, fit.medoids),
+        "i.med": as_r(fit.i_med),
+        "clustering": as_r(fit.clustering),
+        "objective": as_r(fit.objective),
+        "clusinfo": matrix(fit.clusinfo, None),
+        "silinfo": as_r(fit.silinfo),
+    }
+    return _partition(fit, components, "clara")
+
+
+@as_r.register
+def _(summary: PartitionSummary) -> RValue:
+    fit = as_r(summary._fit)
+    return fit.having({"class": strings([f"summary.{fit.attributes['class'].data[0]}"])})
+
+
+@as_r.register
+def _(info: SilhouetteInfo) -> RValue:
+    return named_list(
+        {
+            "widths": matrix(info.widths, info._silhouette._r_row_names()),
+            "clus.avg.widths": numbers(info.clus_avg_widths),
+            "avg.width": numbers(info.avg_width),
+        }
+    )
+
+
+@as_r.register
+def _(sil: Silhouette) -> RValue:
+    attributes = {
+        "codes": as_r(sil.codes),
+        "Ordered": as_r(sil.Ordered),
+        "call": as_r(sil._call),
+        "class": strings(["silhouette"]),
+        "iOrd": as_r(sil.iOrd),
+    }
+    in_order = {name: attributes[name] for name in sil._attribute_names()}
+    return matrix(sil.to_frame(), sil._r_row_names()).having(in_order)
+
+
+@as_r.register
+def _(summary: SilhouetteSummary) -> RValue:
+    def by_cluster(values: pd.Series, dimension: str | None) -> RValue:
+        names = RValue("list", [strings(values.index)]).having({"names": as_r(dimension)})
+        return _vector(values).having({"dim": numbers(len(values), "integer"), "dimnames": names})
+
+    components = {
+        "si.summary": _six_numbers(summary.si_summary),
+        "clus.avg.widths": by_cluster(summary.clus_avg_widths, None),
+        "clus.sizes": by_cluster(summary.clus_sizes, "cl").having({"class": as_r("table")}),
+        "avg.width": as_r(summary.avg_width),
+        "call": as_r(summary._call),
+        "codes": as_r(summary.codes),
+        "Ordered": as_r(summary.Ordered),
+    }
+    return named_list(components, "summary.silhouette")
+
+
+@as_r.register
+def _(summary: DissimilaritySummary) -> RValue:
+    return _six_numbers(summary.summ)
+
+
+def matrix(frame: pd.DataFrame, row_names: Any, kind: str = "double") -> RValue:
+    """Return the numbers of `frame` as a matrix, with the attributes that `scale` leaves."""
+    names = [strings(row_names), strings(names_or_none(frame.columns))]
+    attributes = {
+        "dim": numbers(frame.shape, "integer"),
+        "dimnames": RValue("list", names) if names != [NULL, NULL] else NULL,
+    }
+    for name in ("scaled:center", "scaled:scale"):
+        if name in frame.attrs:
+            attributes[name] = numbers(frame.attrs[name])
+    return numbers(frame.to_numpy(np.float64), kind).having(attributes)
+
+
+def _vector(column: pd.Series) -> RValue:
+    column = with_plain_categories(column)
+    if isinstance(dtype := column.dtype, pd.CategoricalDtype):
+        classes = ["ordered", "factor"] if dtype.ordered else ["factor"]
+        codes = numbers(np.where(column.isna(), np.nan, column.cat.codes + 1), "integer")
+        return codes.having({"levels": strings(dtype.categories), "class": strings(classes)})
+    if dtype.kind == "O":
+        column = column.convert_dtypes()
+    if column.dtype.kind not in "biuf":
+        return strings(column.astype(object).where(column.notna(), None))
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    is_integer = column.dtype.kind in "iu" and not (np.abs(values) > _LARGEST_R_INTEGER).any()
+    return numbers(
+        values, "logical" if column.dtype.kind == "b" else "integer" if is_integer else "double"
+    )
+
+
+def _medoid_rows(fit: MedoidPartition, rows: Any) -> RValue:
+    kind = "integer" if fit._model is not None and fit._model.is_integer else "double"
+    return matrix(rows, rows.index if has_names(fit.clustering.index) else None, kind)
+
+
+def _partition(fit: MedoidPartition, components: dict[str, RValue], name: str) -> RValue:
+    data = NULL if fit.data is None else matrix(fit.data, names_or_none(fit.data.index))
+    components |= {"diss": as_r(fit.diss), "call": as_r(fit._call), "data": data}
+    return named_list(
+        {name: components[name] for name in fit._component_names()}, name, "partition"
+    )
+
+
+def _six_numbers(values: pd.Series) -> RValue:
+    return as_r(values).having({"class": strings(["summaryDefault", "table"])})

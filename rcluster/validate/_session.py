@@ -1,0 +1,112 @@
+"""Live R in a worker process, so that its hangs and crashes cannot take Python down."""
+
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from rcluster.validate._conversion import as_r
+from rcluster.validate._values import RValue, named_list
+
+_START_SECONDS = 120
+
+
+class RUnavailable(RuntimeError):
+    """R could not be started, crashed, or ran past its time limit."""
+
+
+class Outcome(NamedTuple):
+    """What a piece of R code gave."""
+
+    value: RValue
+    warnings: list[str]
+    error: str | None
+    seconds: float
+
+
+class RSession:
+    """An R process with the cluster package attached. It restarts after a hang or a crash.
+
+    Parameters
+    ----------
+    time_limit : float
+        The seconds that one evaluation may take.
+    """
+
+    def __init__(self, time_limit: float = 60) -> None:
+        self.time_limit = time_limit
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def attempt(self, code: str, /, **bindings: Any) -> Outcome:
+        """Run R `code`, in which the `bindings` are variables; they reach R as data."""
+        if self._process is None:
+            self._start()
+        return self._exchange(code, bindings, self.time_limit)
+
+    def evaluate(self, code: str, /, **bindings: Any) -> RValue:
+        """Like `attempt`, but return the value and raise R's errors."""
+        outcome = self.attempt(code, **bindings)
+        if outcome.error is not None:
+            raise ValueError(f"R failed: {outcome.error}")
+        return outcome.value
+
+    def close(self) -> None:
+        """End the process."""
+        if self._process is not None:
+            with suppress(BrokenPipeError), self._log, self._process:
+                self._process.kill()
+            self._process = None
+
+    def __enter__(self) -> "RSession":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def _start(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", "rcluster.validate._worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+        )
+        try:
+            problem = self._exchange("library(cluster); NULL", {}, _START_SECONDS).error
+        except RUnavailable as error:
+            problem = str(error)
+        if problem is not None:
+            self.close()
+            raise RUnavailable(
+                "R could not be started. Install R with its cluster package, put it on PATH, and "
+                f"install rpy2 (the extra 'r' of rcluster). {problem}"
+            )
+
+    def _exchange(self, code: str, bindings: dict[str, Any], limit: float) -> Outcome:
+        process = self._process
+        assert process is not None and process.stdin is not None and process.stdout is not None
+        request = code, named_list({name: as_r(value) for name, value in bindings.items()})
+        overdue = threading.Event()
+        timer = threading.Timer(limit, lambda: (overdue.set(), process.kill()))  # type: ignore[func-returns-value]
+        timer.start()
+        try:
+            pickle.dump(request, process.stdin)
+            process.stdin.flush()
+            reply: RValue = pickle.load(process.stdout)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            self._log.seek(0)
+            last_words = self._log.read()[-1000:].decode(errors="replace").strip()
+            self.close()
+            if overdue.is_set():
+                raise RUnavailable(f"R did not finish within {limit:g} seconds") from None
+            raise RUnavailable(f"R crashed: {last_words}") from None
+        except BaseException:  # after Ctrl-C the pending reply would answer the next request
+            self.close()
+            raise
+        finally:
+            timer.cancel()
+        error = None if reply["error"].kind == "NULL" else reply["error"].data[0]
+        return Outcome(reply["value"], reply["warnings"].data, error, reply["seconds"].data[0])

@@ -1,0 +1,105 @@
+"""The process that holds R: it reads pickled requests and writes pickled replies."""
+
+import os
+import pickle
+import sys
+from typing import Any
+
+import numpy as np
+
+from rcluster.validate._values import NULL, NUMERIC_KINDS, RValue
+
+_NA_INTEGER = -(2**31)
+_NA_REAL = np.uint64(0x7FF80000000007A2).view(np.float64)  # the NaN that R takes for NA
+_EVALUATE = """
+function(code, bindings) {
+    scope <- list2env(bindings, parent = globalenv())
+    code <- parse(text = code)
+    warned <- character()
+    failure <- NULL
+    started <- Sys.time()
+    value <- withCallingHandlers(
+        tryCatch(eval(code, scope), error = function(e) { failure <<- conditionMessage(e); NULL }),
+        warning = function(w) {
+            warned <<- c(warned, conditionMessage(w))
+            invokeRestart("muffleWarning")
+        },
+        message = function(m) invokeRestart("muffleMessage")
+    )
+    seconds <- as.numeric(Sys.time() - started, units = "secs")
+    list(value = value, warnings = warned, error = failure, seconds = seconds)
+}
+"""
+
+
+def to_r(ri: Any, value: RValue) -> Any:
+    """Build the R object that `value` describes."""
+    if value.kind == "NULL":
+        return ri.NULL
+    if value.kind == "symbol":
+        return ri.baseenv["as.name"](value.data)
+    if value.kind == "double":
+        reals = np.where(np.isnan(value.data), _NA_REAL, value.data)
+        built = ri.FloatSexpVector.from_memoryview(memoryview(reals))
+    elif value.kind in NUMERIC_KINDS:
+        whole = np.nan_to_num(value.data, nan=_NA_INTEGER).astype(np.int32)
+        built = ri.IntSexpVector.from_memoryview(memoryview(whole))
+        built = ri.baseenv["as.logical"](built) if value.kind == "logical" else built
+    elif value.kind == "character":
+        built = ri.StrSexpVector([ri.NA_Character if text is None else text for text in value.data])
+    else:
+        built = ri.ListSexpVector([to_r(ri, element) for element in value.data])
+    if value.attributes:
+        attributes = to_r(ri, RValue("list", list(value.attributes.values())))
+        attributes.names = ri.StrSexpVector(list(value.attributes))
+        built = ri.baseenv["attributes<-"](built, attributes)
+    return ri.baseenv["as.call"](built) if value.kind == "language" else built
+
+
+def from_r(ri: Any, item: Any) -> RValue:
+    """Describe an R object; what has no plain form, such as a function, becomes NULL."""
+    kind, data = item.typeof.name, None
+    if kind == "SYMSXP":
+        return RValue("symbol", str(item))
+    if kind == "LANGSXP":
+        as_list = from_r(
+            ri, ri.baseenv["lapply"](ri.ListSexpVector([item]), ri.baseenv["as.list"])[0]
+        )
+        return RValue("language", as_list.data, as_list.attributes)
+    if kind == "REALSXP":
+        kind, data = "double", _flat(item)
+    elif kind in ("INTSXP", "LGLSXP"):
+        whole = _flat(item)
+        data = np.where(whole == _NA_INTEGER, np.nan, whole)
+        kind = "integer" if kind == "INTSXP" else "logical"
+    elif kind == "STRSXP":
+        kind, data = "character", [None if text is ri.NA_Character else text for text in item]
+    elif kind == "VECSXP":
+        kind, data = "list", [from_r(ri, element) for element in item]
+    else:
+        return NULL
+    found = ri.baseenv["attributes"](item)
+    pairs = [] if found is ri.NULL else zip(found.names, found, strict=True)
+    return RValue(kind, data, {name: from_r(ri, value) for name, value in pairs})
+
+
+def _flat(vector: Any) -> Any:
+    return np.array(vector.memoryview() if len(vector) else []).ravel(order="F")
+
+
+def serve() -> None:
+    """Answer requests until the input ends."""
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # R's own output must not reach `replies`
+    import rpy2.rinterface as ri
+
+    ri.initr()
+    evaluate = ri.evalr(_EVALUATE)
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        code, bindings = pickle.load(sys.stdin.buffer)
+        pickle.dump(from_r(ri, evaluate(code, to_r(ri, bindings))), replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    serve()
