@@ -6,5 +6,5 @@ from rcluster.validate import RSession
 @pytest.fixture(scope="session")
 def r():
     """Live R. If it cannot be started, every test that needs it fails."""
-    with RSession(8) as session:
+    with RSession() as session:
         yield session

@@ -1,7 +1,11 @@
+import io
+from contextlib import redirect_stdout, suppress
+
 import numpy as np
 import pytest
 
 import rcluster as rc
+from rcluster.validate import RUnavailable, side_by_side
 from conformance.cases import (
     COMPLETE_KINDS,
     DATA_SETS,
@@ -11,13 +15,24 @@ from conformance.cases import (
     dressed,
     make_rows,
     option_grid,
+    seed_stream,
 )
 
 VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
 METRICS = ("euclidean", "manhattan")
 
-# Seeds on which R swaps for ever; test_faults.py covers that fault.
-ENDLESS_IN_R = {}
+
+def assert_as_in_r_unless_endless(r, x, k, seed, options):
+    """Where our search reports that it broke out of a cycle, R must never return."""
+    seed_stream(seed)
+    with redirect_stdout(io.StringIO()) as trace, suppress(ValueError):
+        rc.pam(x, k, trace_lev=1, **options)
+    if "stopped a cycle" not in trace.getvalue():
+        assert_as_in_r(r, rc.pam, x, k, seed=seed, **options)
+        return
+    seed_stream(seed)
+    with r.limited_to(1), pytest.raises(RUnavailable, match="did not finish"):
+        side_by_side(r, rc.pam, x, k, **options)
 
 
 def start_options(rng, start, n, k):
@@ -54,7 +69,7 @@ def test_rows(r, case):
     options |= start_options(rng, case["start"], n, k)
     if case["keeping"] != "default":
         options[case["keeping"]] = case["keeping"] != "keep_data"
-    assert_as_in_r(r, rc.pam, x, k, seed=case["seed"], **options)
+    assert_as_in_r_unless_endless(r, x, k, case["seed"], options)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +100,7 @@ def test_dissimilarities(r, case):
     options |= start_options(rng, case["start"], n, k)
     if case["form"] == "vector":
         del options["keep_diss"]  # R leaves Diag and Upper off the one that it keeps
-    assert_as_in_r(r, rc.pam, x.get(case["form"], d), k, seed=case["seed"], **options)
+    assert_as_in_r_unless_endless(r, x.get(case["form"], d), k, case["seed"], options)
 
 
 @pytest.mark.parametrize("seed", range(30))

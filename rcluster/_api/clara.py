@@ -18,7 +18,7 @@ from rcluster._algorithms.medoids.clara import (
 from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP, UNSCALED
 from rcluster._algorithms.medoids.clara_sampling import OWN_GENERATOR_PERIOD
 from rcluster._algorithms.quality.silhouette import surroundings
-from rcluster._api.medoid_fits import METRICS, TINY_SCALE, medoid_model, prepare, silhouette_info
+from rcluster._api.medoid_fits import CYCLE, METRICS, TINY_SCALE, medoid_model, prepare, silhouette_info
 from rcluster._inputs.arguments import choice, flag, listing, whole_number
 from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
 from rcluster._inputs.ranges import warn_if_distances
@@ -118,6 +118,8 @@ def clara(
     fit = _search(prepared.rows, rules, rngR, _sample_printer(index, trace) if trace else None)
     if fit is None:
         raise ValueError(_why_no_sample_worked(table))
+    if trace and fit.cycled:
+        print(f"clara: {CYCLE}")
     from_zero = _final_labels(fit, index)
     labels = np.add(from_zero, 1, dtype=np.int64)
     if cluster_only:

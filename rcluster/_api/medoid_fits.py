@@ -17,6 +17,7 @@ from rcluster._results.silhouette import Silhouette, SilhouetteInfo
 from rcluster._runtime.arrays import Ints
 
 METRICS = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "jaccard": JACCARD}
+CYCLE = "stopped a cycle: rounding made equally good medoids swap back and forth"
 TINY_SCALE = (
     "The distances are so small that R's rounding drowns them, and R chooses other medoids than "
     "it would for the same data on a larger scale."

@@ -19,7 +19,7 @@ from rcluster._algorithms.medoids.pam import (
 )
 from rcluster._algorithms.quality.silhouette import surroundings
 from rcluster._api.dist import given_dissimilarities
-from rcluster._api.medoid_fits import TINY_SCALE, medoid_model, prepare, silhouette_info
+from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, prepare, silhouette_info
 from rcluster._inputs.arguments import choice, flag, whole_number
 from rcluster._inputs.names import names_or_numbers, positions
 from rcluster._inputs.ranges import incomparable_rows, warn_if_distances
@@ -236,6 +236,8 @@ def _search(
             warn_of_repair(TINY_SCALE)
         fit = right
     if trace_lev > 0:
+        if fit.cycled:
+            print(f"pam: {CYCLE}")
         print(f"pam: mean distance {format_number(fit.start_total / space.n)} at the start")
         print(f"pam: mean distance {format_number(fit.total / space.n)} at the end")
     return fit

@@ -57,6 +57,15 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def merged(function: _Function) -> _Function:
+    """Like `step`, but paste `function` into its one caller before anything is compiled.
+
+    Every level of calls has LLVM optimise all the code below it again, so the upper levels of a
+    large kernel are merged to save compile time.
+    """
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
 def method(default: _Function) -> _Function:
     """Make ``f(owner, ...)`` run the method ``f`` of a named tuple, or `default` if it has none.
 

@@ -48,6 +48,8 @@ class Comparison:
         afterwards. Two failures count as agreement.
     announced : list of str
         The `DiffersFromR` warnings.
+    code, data : str, dict
+        The call that R ran, and the variables in it.
     """
 
     result: Any
@@ -55,6 +57,8 @@ class Comparison:
     r_error: str | None
     differences: list[str]
     announced: list[str]
+    code: str
+    data: dict[str, Any]
 
 
 def side_by_side(
@@ -95,7 +99,7 @@ def side_by_side(
         found = [f"error: {error!r} here, {outcome.error!r} in R"]
     else:
         found = []
-    return Comparison(result, error, outcome.error, found, texts(DiffersFromR))
+    return Comparison(result, error, outcome.error, found, texts(DiffersFromR), str(call), data)
 
 
 def _disagreements(call: Call, result: Any, warned: list[str], outcome: Outcome) -> Iterator[str]:

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from rcluster.validate._conversion import as_r
@@ -53,6 +54,15 @@ class RSession:
             raise ValueError(f"R failed: {outcome.error}")
         return outcome.value
 
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        """Change the time limit for the length of a ``with`` block."""
+        previous, self.time_limit = self.time_limit, seconds
+        try:
+            yield
+        finally:
+            self.time_limit = previous
+
     def close(self) -> None:
         """End the process."""
         if self._process is not None:
@@ -86,11 +96,15 @@ class RSession:
             )
 
     def _exchange(self, code: str, bindings: dict[str, Any], limit: float) -> Outcome:
-        process = self._process
-        assert process is not None and process.stdin is not None and process.stdout is not None
+        process: Any = self._process
         request = code, named_list({name: as_r(value) for name, value in bindings.items()})
         overdue = threading.Event()
-        timer = threading.Timer(limit, lambda: (overdue.set(), process.kill()))  # type: ignore[func-returns-value]
+
+        def give_up() -> None:
+            overdue.set()
+            process.kill()
+
+        timer = threading.Timer(limit, give_up)
         timer.start()
         try:
             pickle.dump(request, process.stdin)

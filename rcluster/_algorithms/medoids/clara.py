@@ -33,7 +33,7 @@ from rcluster._algorithms.medoids.clara_trials import (
 )
 from rcluster._algorithms.medoids.clusters import Clusters, number_clusters
 from rcluster._algorithms.medoids.search import run_job
-from rcluster._algorithms.medoids.state import LEGACY, ORIGINAL, new_search
+from rcluster._algorithms.medoids.state import LEGACY, ORIGINAL, Search, new_search
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.progress import Progress
@@ -69,6 +69,7 @@ class ClaraFit(NamedTuple):
     sample_distances: Square
     swamped: bool
     emptied: bool
+    cycled: bool
 
 
 def cluster_by_samples(
@@ -80,7 +81,9 @@ def cluster_by_samples(
     sampled = rows._replace(columns=padded_zeros(len(rows.columns), size), n=size)
     square = Square(padded_zeros(size, size), size)
     trials = _new_trials(rows, rules, r_stream)
-    _run(rows, sampled, square, trials, rules, observer)
+    search = new_search(size, k, ORIGINAL if rules.pam_like else LEGACY, swaps=True, tolerance=0.0)
+    search.status["scale_free"] = rules.mends_faults
+    _run(rows, sampled, square, search, trials, rules, observer)
     status, medoids, scored = trials.status, trials.best_medoids, trials.scored
     if not status["has_best"]:
         return None
@@ -109,6 +112,7 @@ def cluster_by_samples(
         square,
         bool(status["swamped"]),
         bool(status["emptied"]),
+        bool(search.status["cycled"]),
     )
 
 
@@ -145,14 +149,13 @@ def _run(
     rows: ClusterRows,
     sampled: ClusterRows,
     square: Square,
+    search: Search,
     trials: Trials,
     rules: Rules,
     observer: Observer | None,
 ) -> None:
     """Run all the trials, in batches short enough for Ctrl-C, doing the jobs they hand back."""
     k, size, status = rules.k, rules.sample_size, trials.status
-    search = new_search(size, k, ORIGINAL if rules.pam_like else LEGACY, swaps=True, tolerance=0.0)
-    search.status["scale_free"] = rules.mends_faults
     score_rows = partial(
         score_kernel, rows, trials.medoids, int(status["rescaling"]), trials.scored
     )

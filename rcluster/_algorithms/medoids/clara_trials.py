@@ -16,7 +16,7 @@ from rcluster._algorithms.medoids.neighbours import sort_medoids
 from rcluster._algorithms.medoids.search import advance
 from rcluster._algorithms.medoids.state import EPSILON, START, Search
 from rcluster._runtime.arrays import Bools, Floats, Ints
-from rcluster._runtime.jit import inlined, kernel, record_factory
+from rcluster._runtime.jit import kernel, merged, record_factory
 from rcluster._runtime.simd import LANES, add_in_order, load, splat
 from rcluster._runtime.threads import LONGEST_BLOCK, WORTH_THREADS
 
@@ -85,7 +85,7 @@ def run_trials(
             status.stage = DRAW
 
 
-@inlined
+@merged
 def _draw(rows: ClusterRows, sampled: ClusterRows, trials: Trials) -> None:
     status, sample = trials.status, trials.sample
     kept = trials.best_medoids[: trials.medoids.size if status.has_best else 0]
@@ -96,7 +96,7 @@ def _draw(rows: ClusterRows, sampled: ClusterRows, trials: Trials) -> None:
             sampled.columns[variable, place] = rows.columns[variable, sample[place]]
 
 
-@inlined
+@merged
 def _has_new_medoids(search: Search, trials: Trials) -> bool:
     """Take the search's medoids. The best ones often recur, and cannot beat themselves."""
     trials.status.swamped |= search.status.swamped
@@ -108,7 +108,7 @@ def _has_new_medoids(search: Search, trials: Trials) -> bool:
     return new
 
 
-@inlined
+@merged
 def _keep_if_best(trials: Trials, n: int) -> None:
     status, costs = trials.status, trials.scored.costs
     if _surely_exceeds(costs, n, status.best_total):
@@ -130,7 +130,7 @@ def _keep_if_best(trials: Trials, n: int) -> None:
             status.emptied |= not occupied
 
 
-@inlined
+@merged
 def _surely_exceeds(costs: Floats, n: int, best_total: float) -> bool:
     """Rule out most samples by a quick sum, in another order and without the last few rows."""
     sums = splat(0.0)

@@ -7,10 +7,10 @@ from rcluster._algorithms.medoids.exact import exact_change
 from rcluster._algorithms.medoids.neighbours import find_neighbours, sum_neighbours
 from rcluster._algorithms.medoids.shortlist import threshold
 from rcluster._algorithms.medoids.state import EAGER, F_3, F_4, F_5, LEGACY, ORIGINAL, Search
-from rcluster._runtime.jit import inlined, step
+from rcluster._runtime.jit import merged, step
 
 
-@inlined
+@merged
 def pick(space: Space, search: Search) -> None:
     """Add the contender that gains most to the medoids; the last one on ties."""
     status, winner = search.status, 0
@@ -20,7 +20,7 @@ def pick(space: Space, search: Search) -> None:
     _place(space, search, status.chosen, search.contenders[winner, 1])
 
 
-@inlined
+@merged
 def swap(space: Space, search: Search, winner: int) -> None:
     """Make the swap of contender `winner`, and in the variants that do so, follow it up."""
     status, change = search.status, search.changes[winner]
@@ -64,7 +64,7 @@ def best_contender(search: Search) -> int:
     return winner
 
 
-@inlined
+@merged
 def is_cycling(search: Search) -> bool:
     """Tell whether the search has been here before (Brent 1980).
 
@@ -74,6 +74,7 @@ def is_cycling(search: Search) -> bool:
     same: bool = status.swap_count > 0 and status.cursor == status.marked_cursor
     for slot in range(medoids.size):
         same = same and medoids[slot] == marked[slot]
+    status.cycled |= same
     status.swap_count += 1
     if status.swap_count & (status.swap_count - 1) == 0:
         status.marked_cursor = status.cursor

@@ -47,6 +47,7 @@ class PamFit(NamedTuple):
     start_total: float
     total: float
     swamped: bool  # the distances were too small for R's arithmetic; see `scale_free`
+    cycled: bool  # a search was stopped because it would have swapped for ever
 
 
 def partition(
@@ -82,7 +83,8 @@ def partition(
 
     labels, costs = np.empty(n, np.int32), np.empty(n)
     _assign(space, medoids, search.neighbours, labels, costs)
-    return PamFit(labels, number_clusters(medoids, labels, costs), start_total, best_total, swamped)
+    clusters = number_clusters(medoids, labels, costs)
+    return PamFit(labels, clusters, start_total, best_total, swamped, bool(status["cycled"]))
 
 
 def cluster_extents(labels: Ints, sizes: Ints, extremes: Floats) -> tuple[Floats, Floats, Ints]:

@@ -29,7 +29,7 @@ from rcluster._algorithms.medoids.tables import (
     survey,
     tabulate,
 )
-from rcluster._runtime.jit import inlined, kernel, step
+from rcluster._runtime.jit import inlined, kernel, merged
 from rcluster._runtime.progress import Progress
 from rcluster._runtime.simd import LANES
 from rcluster._runtime.threads import WORTH_THREADS, run_blocks
@@ -38,7 +38,7 @@ _EAGER_WINDOW = 16 * LANES  # the eager variant swaps often, so it tabulates onl
 _SERIAL_ADDITION_COST = 100
 
 
-@step
+@merged
 def advance(space: Space, search: Search, allowance: float) -> bool:
     """Work until finished (False), or until the next job is large or exceeds `allowance` (True).
 
@@ -77,7 +77,7 @@ def job_cost(space: Space, search: Search) -> float:
     return float(status["job_size"]) * float(each) * (pair_cost(space) + extra)
 
 
-@step
+@merged
 def _work(space: Space, search: Search, start: int, stop: int) -> None:
     status = search.status
     if status.job == SURVEY:
@@ -91,11 +91,18 @@ def _work(space: Space, search: Search, start: int, stop: int) -> None:
             search.changes[place] = exact_change(space, search, formula, slot, candidate)
 
 
-advance_kernel = kernel(advance)
-_work_kernel = kernel(_work)
+@kernel
+def advance_kernel(space: Space, search: Search, allowance: float) -> bool:
+    """Run `advance` from Python."""
+    return advance(space, search, allowance)
 
 
-@inlined
+@kernel
+def _work_kernel(space: Space, search: Search, start: int, stop: int) -> None:
+    _work(space, search, start, stop)
+
+
+@merged
 def _plan_next_job(space: Space, search: Search) -> None:
     """Act on the job that has just been done, and set the next."""
     status, n, k = search.status, space.n, search.medoids.size
@@ -130,7 +137,7 @@ def _plan_next_job(space: Space, search: Search) -> None:
     status.job, status.job_size = TABULATE, status.window_end - status.window
 
 
-@inlined
+@merged
 def _take_stock(space: Space, search: Search) -> bool:
     """Set up from the survey; return False if some distance is missing or infinite."""
     status, n, k = search.status, space.n, search.medoids.size
@@ -158,7 +165,7 @@ def _take_stock(space: Space, search: Search) -> bool:
     return True
 
 
-@inlined
+@merged
 def _check_first_pick(search: Search, n: int) -> None:
     """Notice if the pick is worse than rounding at the distances' own scale could explain."""
     status = search.status
@@ -166,7 +173,7 @@ def _check_first_pick(search: Search, n: int) -> None:
     status.swamped = status.screens and excess > rounding_bound(n, n * status.largest)
 
 
-@inlined
+@merged
 def _begin_swapping(space: Space, search: Search) -> bool:
     """Leave the start behind; return False if no swapping is wanted."""
     status, n = search.status, space.n
@@ -181,7 +188,7 @@ def _begin_swapping(space: Space, search: Search) -> bool:
     return True
 
 
-@inlined
+@merged
 def _swap_or_scan_on(space: Space, search: Search) -> bool:
     """Make the best swap, if it is good enough; return False when the search is over."""
     status, winner = search.status, best_contender(search)
@@ -197,7 +204,7 @@ def _swap_or_scan_on(space: Space, search: Search) -> bool:
     return status.moves > 0 and not is_cycling(search)
 
 
-@inlined
+@merged
 def _move_window(search: Search, n: int) -> None:
     status = search.status
     window = status.cursor - status.cursor % _EAGER_WINDOW

@@ -52,6 +52,7 @@ _new_status = record_factory(
     # Brent's test for a cycle.
     swap_count=np.int64,
     marked_cursor=np.int64,
+    cycled=np.bool_,  # in this search or an earlier one with the same state
 )
 
 
@@ -88,7 +89,7 @@ def new_search(n: int, k: int, variant: int, *, swaps: bool, tolerance: float) -
         tables=rows[7:],
         slots=np.empty((6, k)),
         # Room for every pair, but only the few pages that are written ever take up memory.
-        contenders=np.empty((k * n, 2), np.int32),
+        contenders=np.empty((k * n, 2), np.int64),
         changes=np.empty(k * n),
         marked=np.empty(k, np.int64),
         moves=np.empty((k, 3)),

@@ -28,7 +28,7 @@ from rcluster._algorithms.medoids.state import (
     SECOND,
     Search,
 )
-from rcluster._runtime.jit import inlined, step
+from rcluster._runtime.jit import inlined, merged, step
 from rcluster._runtime.simd import (
     LANES,
     Pack,
@@ -144,7 +144,7 @@ def _clipped(distance: Pack, low: float, high: float) -> Pack:
     return minimum(maximum(distance, low), high)
 
 
-@inlined
+@merged
 def _withhold_gains(space: Space, search: Search, j: int, packs: range) -> None:
     """In clara's old SWAP, object `j` gains nothing when one of its tied medoids leaves."""
     near = search.neighbours[NEAREST, j]

@@ -7,7 +7,7 @@ import numpy as np
 
 from rcluster._algorithms.distance.spaces import Space, distances, pair_cost, span
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import inlined, kernel
+from rcluster._runtime.jit import kernel, merged
 from rcluster._runtime.progress import Progress
 from rcluster._runtime.simd import (
     LANES,
@@ -124,7 +124,7 @@ def _measure(
                 _compare_clusters(labelled, labelling, sums, i - block, out, i)
 
 
-@inlined
+@merged
 def _compare_clusters(
     labelled: _Labellings, labelling: int, sums: Floats, column: int, out: Surroundings, i: int
 ) -> None:

@@ -1,0 +1,1 @@
+"""Races against R and the Python peers; run ``python -m benchmarks --help``."""

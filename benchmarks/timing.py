@@ -1,0 +1,92 @@
+"""Timing both sides of a race, and reporting it."""
+
+import functools
+import timeit
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rcluster._results.base import Result
+from rcluster.validate import RSession, side_by_side
+
+_ROUNDS = 3
+_SHORTEST_ROUND = 0.1
+_R_TIMER = """
+call <- parse(text = code)[[1]]
+once <- function(number) {
+    started <- Sys.time()
+    for (i in seq_len(number)) eval(call, data)
+    as.numeric(Sys.time() - started, units = "secs") / number
+}
+first <- once(1)
+number <- ceiling(shortest / first)
+min(if (number == 1) first, replicate(rounds - (number == 1), once(number)))
+"""
+
+
+class Race(NamedTuple):
+    """One line of the report. The ratio is the peer's time divided by ours."""
+
+    task: str
+    peer: str
+    peer_seconds: float
+    our_seconds: float
+    target: float | None
+    agrees: bool
+
+    @property
+    def ratio(self) -> float:
+        """How many times quicker we are."""
+        return self.peer_seconds / self.our_seconds
+
+    def __str__(self) -> str:
+        target = "" if self.target is None else f"{self.target:g}x"
+        if self.target is not None and self.ratio < self.target:
+            target += " (missed)"
+        ratio = f"{self.ratio:.3g}x" if self.agrees else "ANSWERS DIFFER"
+        times = f"{duration(self.peer_seconds)} | {duration(self.our_seconds)}"
+        return f"| {self.task} | {self.peer} | {times} | {ratio} | {target} |"
+
+
+HEADER = "| Task | Peer | Peer's time | Ours | Ratio | Target |\n|---|---|--:|--:|--:|--:|"
+
+
+def duration(seconds: float) -> str:
+    """Write a time with three digits."""
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
+
+
+def seconds(call: Callable[[], object]) -> float:
+    """Time `call` once it is warm: the best of three rounds, repeating it if it is quick."""
+    call()
+    number = int(_SHORTEST_ROUND / timeit.timeit(call, number=1)) + 1
+    return min(timeit.repeat(call, number=number, repeat=_ROUNDS)) / number
+
+
+def r_seconds(r: RSession, code: str, **data: Any) -> float:
+    """Time R `code` in the same way, inside R, with `data` already there."""
+    timed = r.evaluate(_R_TIMER, code=code, data=data, rounds=_ROUNDS, shortest=_SHORTEST_ROUND)
+    return float(timed.data[0])
+
+
+def read_everything(result: Any) -> None:
+    """Read every public component, since R computes them all."""
+    if isinstance(result, Result):
+        for name in _components(type(result)):
+            read_everything(getattr(result, name))
+
+
+def against_r(
+    r: RSession, task: str, target: float | None, function: Any, *args: Any, **kwargs: Any
+) -> Race:
+    """Race a function against its namesake in R, checking that everything about them agrees."""
+    comparison = side_by_side(r, function, *args, **kwargs)
+    agrees = comparison.error is None and not comparison.differences
+    theirs = r_seconds(r, comparison.code, **comparison.data)
+    ours = seconds(lambda: read_everything(function(*args, **kwargs)))
+    return Race(task, "R", theirs, ours, target, agrees)
+
+
+@functools.cache
+def _components(kind: type) -> list[str]:
+    names = {*dir(kind), *kind.__dataclass_fields__} - {"cluster"}  # another name for clustering
+    return [n for n in names if not n.startswith("_") and not callable(getattr(kind, n, None))]
