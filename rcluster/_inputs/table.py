@@ -96,7 +96,7 @@ def read_table(
         is_integer = _copy_array(source.to_numpy(), columns)
     else:
         is_integer = _copy_columns(source, name, levels, categories, columns)
-    return Table(columns, source.index.copy(), Schema(source.columns.copy(), levels), is_integer)
+    return Table(columns, source.index.view(), Schema(source.columns.view(), levels), is_integer)
 
 
 def as_frame_or_array(x: Any, name: str) -> pd.DataFrame | NDArray[Any]:

@@ -51,6 +51,8 @@ def format_numbers(values: NDArray[Any], digits: int = 7, nan: str = "NA") -> li
 
 def format_number(value: float, digits: int = 7) -> str:
     """Write one double as R does inside a line of text."""
+    if abs(value) < 100_000 and value == int(value):  # never narrower in scientific notation
+        return str(int(value))
     return format_numbers(np.array([value], np.float64), digits, "NaN")[0]
 
 

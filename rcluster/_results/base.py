@@ -1,6 +1,7 @@
 """What makes a result immutable, picklable and printable."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -73,4 +74,9 @@ def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
 
 def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:
     """Wrap arrays without a copy, making them read-only."""
-    return pd.DataFrame({name: frozen(v) for name, v in columns.items()}, index, copy=False)
+    numbered = pd.DataFrame(dict(enumerate(map(frozen, columns.values()))), index, copy=False)
+    numbered.columns = _header(tuple(columns)).view()  # an index of strings is slow to make
+    return numbered
+
+
+_header = functools.cache(pd.Index)

@@ -10,6 +10,7 @@ from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
 from rcluster._results.base import component
+from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.partition import MedoidPartition
 from rcluster._runtime.arrays import Ints, frozen
 
@@ -30,6 +31,7 @@ class Clara(MedoidPartition):
         The distances within the best sample.
     """
 
+    diss: Dissimilarity
     _sample: Ints
     _shows_medoids: bool
     objective: float
@@ -37,8 +39,7 @@ class Clara(MedoidPartition):
     @component
     def sample(self) -> pd.Index | Ints:
         """The best sample: its row names, or without any its positions counting from 1."""
-        named = has_names(self._index)
-        return self._index.take(self._sample) if named else frozen(self._sample + 1)
+        return self.diss.index if has_names(self._index) else frozen(self._sample + 1)
 
     @component
     def medoids(self) -> pd.DataFrame | None:

@@ -81,6 +81,9 @@ class Silhouette(Result):
 
     @component
     def _frame(self) -> pd.DataFrame:
+        return self._new_frame()
+
+    def _new_frame(self) -> pd.DataFrame:
         index = self._index if self._rows is None else self._index.take(self._rows)
         return frame(dict(zip(_COLUMNS, self._columns(), strict=True)), index)
 
@@ -186,7 +189,7 @@ class SilhouetteInfo(Result):
     @component
     def widths(self) -> pd.DataFrame:
         """The silhouette, by cluster and then by falling width."""
-        return self._silhouette.to_frame()
+        return self._silhouette._new_frame()
 
     @component
     def clus_avg_widths(self) -> pd.Series:
