@@ -24,7 +24,9 @@ def pam(r: RSession, seed: int) -> Iterator[Race]:
         code = f"pam(x, {k}, variant = 'f_3')"
         agrees = np.array_equal(r.evaluate(f"{code}$id.med", x=x).data, rc.pam(x, k).id_med)
         ours = seconds(lambda k=k: read_everything(rc.pam(x, k)))
-        races.append(Race(f"the same, k = {k}", "R, `f_3`", r_seconds(r, code, x=x), ours, 8, agrees))
+        races.append(
+            Race(f"the same, k = {k}", "R, `f_3`", r_seconds(r, code, x=x), ours, 8, agrees)
+        )
         yield races[-1]
     theirs, ours = (geometric_mean(race[field] for race in races) for field in (2, 3))
     yield Race("their geometric mean", "R, `f_3`", theirs, ours, 20, all(r.agrees for r in races))
@@ -55,9 +57,15 @@ def fasterpam(_r: RSession, seed: int) -> Iterator[Race]:
 
 def clara(r: RSession, seed: int) -> Iterator[Race]:
     """Race clara against R."""
-    for n, options, target in ((60_000, {}, 10), (1_000_000, {}, 15), (60_000, {"sampsize": 500}, 20)):
+    for n, options, target in (
+        (60_000, {}, 10),
+        (1_000_000, {}, 15),
+        (60_000, {"sampsize": 500}, 20),
+    ):
         task = f"`clara`, {n:,} x 10, k = 10, 50 samples" + " of 500" * bool(options)
-        yield against_r(r, task, target, rc.clara, blobs(n, 10, 10, seed), 10, samples=50, **options)
+        yield against_r(
+            r, task, target, rc.clara, blobs(n, 10, 10, seed), 10, samples=50, **options
+        )
 
 
 def silhouette(r: RSession, seed: int) -> Iterator[Race]:

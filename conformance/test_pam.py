@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import rcluster as rc
-from rcluster.validate import RUnavailable, side_by_side
 from conformance.cases import (
     COMPLETE_KINDS,
     DATA_SETS,
@@ -17,6 +16,7 @@ from conformance.cases import (
     option_grid,
     seed_stream,
 )
+from rcluster.validate import RUnavailable, side_by_side
 
 VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
 METRICS = ("euclidean", "manhattan")

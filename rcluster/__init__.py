@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from rcluster._api.clara import clara
 from rcluster._api.dist import as_dist, dist
 from rcluster._api.medoids import medoids
+from rcluster._api.nbclust import nbclust
 from rcluster._api.pam import pam
 from rcluster._api.random import rnorm, runif, sample, sample_int, set_seed
 from rcluster._api.scale import scale
@@ -40,6 +41,7 @@ __all__ = [
     "fviz_cluster",
     "fviz_nbclust",
     "medoids",
+    "nbclust",
     "options",
     "pam",
     "rnorm",

@@ -18,7 +18,14 @@ from rcluster._algorithms.medoids.clara import (
 from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP, UNSCALED
 from rcluster._algorithms.medoids.clara_sampling import OWN_GENERATOR_PERIOD
 from rcluster._algorithms.quality.silhouette import surroundings
-from rcluster._api.medoid_fits import CYCLE, METRICS, TINY_SCALE, medoid_model, prepare, silhouette_info
+from rcluster._api.medoid_fits import (
+    CYCLE,
+    METRICS,
+    TINY_SCALE,
+    medoid_model,
+    prepare,
+    silhouette_info,
+)
 from rcluster._inputs.arguments import choice, flag, listing, whole_number
 from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
 from rcluster._inputs.ranges import warn_if_distances
@@ -183,7 +190,7 @@ def _search(
         scaled_jaccard = isinstance(rows, JaccardRows) and rules.rescaling != UNSCALED
         if (fit.swamped or scaled_jaccard) and not settings.r_faults:
             right = cluster_by_samples(rows, rules._replace(mends_faults=True), start, observer)
-            if right is None or not _same_outcome(fit, right) or not np.array_equal(state, start):
+            if right is None or not _same_outcome(fit, right):
                 warn_of_repair(
                     "R scales Jaccard distances by the share of missing values when it scores a "
                     "sample, though they are already ratios; here they are left unscaled."
@@ -191,7 +198,7 @@ def _search(
                     else TINY_SCALE
                 )
                 fit = right
-                if state is not None:
+                if state is not None and start is not None:
                     state[:] = start
     if fit is not None and fit.emptied:
         warn(

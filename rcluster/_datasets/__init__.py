@@ -45,10 +45,15 @@ def data(name: str) -> pd.DataFrame:
     if name not in _NAMES:
         raise ValueError(f"there is no data set {name!r}; choose from {', '.join(_NAMES)}")
     with files(__name__).joinpath(f"{name}.csv").open(encoding="utf-8") as file:
-        frame = pd.read_csv(file, dtype={"row": str}, float_precision="round_trip")
+        frame = pd.read_csv(file, dtype=str)  # its own parser can be an ulp off
     if name in _NAMED_ROWS:
         frame = frame.set_index("row").rename_axis(None)
-    for column in _FACTORS.get(name, ()):
-        levels = pd.Categorical(frame[column], ordered=column in _ORDERED)
-        frame[column] = levels.rename_categories(str)
+    for column, texts in frame.items():
+        if column in _FACTORS.get(name, ()):
+            levels = sorted(set(texts), key=lambda text: text.zfill(2))
+            frame[column] = pd.Categorical(texts, levels, ordered=column in _ORDERED)
+        else:
+            frame[column] = texts.astype(
+                float if texts.str.contains(".", regex=False).any() else int
+            )
     return frame

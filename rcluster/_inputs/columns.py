@@ -14,7 +14,7 @@ _REAL_KINDS = ("floating", "mixed-integer-float", "decimal", "empty")
 def with_plain_categories(column: pd.Series) -> pd.Series:
     """Give an Arrow dictionary column pandas' own categorical type, levels in the same order."""
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type is pd.CategoricalDtype.type:
-        return pd.Series(column.array.__arrow_array__().to_pandas().array, index=column.index)  # type: ignore[attr-defined]
+        return pd.Series(column.array.__arrow_array__().to_pandas().array, index=column.index)
     return column
 
 

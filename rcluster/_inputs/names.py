@@ -45,7 +45,7 @@ def positions(name: str, references: Any, index: pd.Index) -> Ints:
         if (counts != 1).any():
             unclear = listing(counts.index[counts != 1])
             raise ValueError(f"'{name}' holds names that are unknown or not unique: {unclear}")
-        return index.get_indexer_for(given)
+        return index.get_indexer_for(pd.Index(given))
     if given.ndim != 1 or given.dtype.kind not in "iuf":
         raise TypeError(f"'{name}' must be numbers that count from 1, or names")
     outside = given[~((given >= 1) & (given < len(index) + 1))]

@@ -44,12 +44,9 @@ def incomparable_rows(table: Table) -> str:
     if not patterns[0].any():
         empty = np.flatnonzero(np.isnan(table.variables).all(axis=0))
         return f"there are no values in {describe_rows(table.index, empty)}"
-    for pattern, row in zip(patterns, rows, strict=True):
-        disjoint = rows[~(patterns & pattern).any(axis=1)]
-        if disjoint.size:
-            break
-    pair = describe_rows(table.index, np.sort([row, disjoint[0]]))
-    return f"{pair} have no variable in common"
+    partners = (rows[~(patterns & pattern).any(axis=1)] for pattern in patterns)
+    pair = next([row, others[0]] for row, others in zip(rows, partners, strict=True) if others.size)
+    return f"{describe_rows(table.index, np.sort(pair))} have no variable in common"
 
 
 def warn_if_distances(table: Table, advice: str) -> None:

@@ -81,7 +81,7 @@ def _variable_name(value: object, caller: FrameType) -> str | None:
     if module.get("__name__", "").startswith("rcluster."):
         return None
     mentioned = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names}
-    names = [name for name in mentioned if local.get(name, module.get(name)) is value]
+    names = [n for n in mentioned if local.get(n, module.get(n)) is value and n.isidentifier()]
     if len(names) < 2:
         return next(iter(names), None)
     # Of several names for one object, the call used the one that was loaded last.

@@ -108,7 +108,7 @@ def as_frame_or_array(x: Any, name: str) -> pd.DataFrame | NDArray[Any]:
     if hasattr(x, "as_matrix"):  # R takes a dissimilarity, where it wants rows, as its matrix
         return as_frame_or_array(x.as_matrix(), name)
     if isinstance(x, np.ma.MaskedArray):
-        x = x.astype(np.float64).filled(np.nan)
+        x = np.ma.filled(x.astype(np.float64), np.nan)
     elif not isinstance(x, np.ndarray | list | tuple):
         import narwhals
 

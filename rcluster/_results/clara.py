@@ -55,7 +55,16 @@ class Clara(MedoidPartition):
         return np.arange(self.medoid_indices.size)
 
     def _component_names(self) -> list[str]:
-        names = ["sample", "medoids", "i.med", "clustering", "objective", "clusinfo", "diss", "call"]
+        names = [
+            "sample",
+            "medoids",
+            "i.med",
+            "clustering",
+            "objective",
+            "clusinfo",
+            "diss",
+            "call",
+        ]
         kept = {"silinfo": self.silinfo, "data": self._table}
         return names + [name for name, value in kept.items() if value is not None]
 

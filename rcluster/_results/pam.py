@@ -62,7 +62,17 @@ class Pam(MedoidPartition):
         return np.argsort(self.medoid_indices)
 
     def _component_names(self) -> list[str]:
-        names = ["medoids", "id.med", "clustering", "objective", "isolation", "clusinfo", "silinfo", "diss", "call"]
+        names = [
+            "medoids",
+            "id.med",
+            "clustering",
+            "objective",
+            "isolation",
+            "clusinfo",
+            "silinfo",
+            "diss",
+            "call",
+        ]
         return names if self._table is None else [*names, "data"]
 
     def _lines(self, limit: Limit) -> list[str]:

@@ -40,7 +40,7 @@ class MedoidModel(NamedTuple):
         unmeasured = np.flatnonzero(np.isinf(costs))
         if unmeasured.size:
             raise ValueError(
-                f"no distance to a medoid can be computed for {describe_rows(table.index, unmeasured)}"
-                " of 'newdata': too many values are missing, or they are too large"
+                "no distance to a medoid can be computed, as values are missing or too large, for "
+                f"{describe_rows(table.index, unmeasured)} of 'newdata'"
             )
         return pd.Series(precedence[slots] + 1, table.index, name="cluster", copy=False)

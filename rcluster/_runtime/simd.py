@@ -45,7 +45,7 @@ def padded_zeros(rows: int, n: int) -> Floats:
 @lowered(PACK, *_PLACES, emit=Emitter.load)
 def load(array: NDArray[Any], *index: int) -> Pack:
     """Read the pack that starts at ``array[index]``; integers become doubles."""
-    return array[(*index[:-1], index[-1] + np.arange(LANES))].astype(np.float64)
+    return np.array(array[(*index[:-1], index[-1] + np.arange(LANES))], np.float64)
 
 
 @lowered(types.none, *((*place, OPERAND) for place in _PLACES), emit=Emitter.store)

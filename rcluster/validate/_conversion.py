@@ -38,7 +38,7 @@ def as_r(value: Any) -> RValue:
 
 
 @as_r.register
-def _(array: np.ndarray) -> RValue:  # type: ignore[type-arg]
+def _(array: np.ndarray) -> RValue:
     vector = _vector(pd.Series(array.ravel(order="F")))
     return vector.having({"dim": numbers(array.shape, "integer")}) if array.ndim > 1 else vector
 

@@ -95,8 +95,9 @@ def serve() -> None:
 
     ri.initr()
     evaluate = ri.evalr(_EVALUATE)
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        code, bindings = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(sys.stdin.fileno(), "rb")
+    while requests.peek(1):
+        code, bindings = pickle.load(requests)
         pickle.dump(from_r(ri, evaluate(code, to_r(ri, bindings))), replies)
         replies.flush()
 

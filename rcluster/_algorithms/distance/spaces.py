@@ -158,6 +158,10 @@ class IncompleteRows(NamedTuple):
         total = total * (self.columns.shape[0] / shared)
         return sqrt(total) if self.metric == EUCLIDEAN else total
 
+    def pair_cost(self) -> int:
+        """Return the cost of one distance."""
+        return 5 * len(self.columns) + 20
+
 
 class JaccardRows(NamedTuple):
     """Rows under clara's Jaccard metric, in which a value above 0.9 counts as present."""
@@ -256,7 +260,7 @@ Space: TypeAlias = Square | Condensed | LowerTriangle | Rows
 
 
 @inlined
-def first_pair(n: int, origin: int) -> int:
+def first_pair(n: int, origin: Any) -> Any:
     """Return where the distances from `origin` to later objects begin in condensed order."""
     return origin * (2 * n - 1 - origin) // 2
 

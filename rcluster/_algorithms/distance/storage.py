@@ -18,7 +18,6 @@ from rcluster._runtime.simd import LANES, count_from, padded_zeros, store, where
 from rcluster._runtime.threads import run_blocks
 
 _WRITE_COST = 40
-_CACHED_SQUARE_OBJECTS = 1024
 _LARGEST_SQUARE_OBJECTS = 8192  # 512 MB
 _DEAR_PAIR = 60
 
@@ -53,10 +52,9 @@ def to_square(space: Space) -> Square:
 
 
 def quickest_to_reread(space: Space) -> Space:
-    """Return `space`, or its stored distances if they are small or dear to come by."""
-    dear = pair_cost(space) > _DEAR_PAIR
-    limit = _LARGEST_SQUARE_OBJECTS if dear else _CACHED_SQUARE_OBJECTS
-    return to_square(space) if space.n <= limit and not isinstance(space, Square) else space
+    """Return `space`, or its stored distances if they are dear to come by and not too many."""
+    stores = pair_cost(space) > _DEAR_PAIR and space.n <= _LARGEST_SQUARE_OBJECTS
+    return to_square(space) if stores else space
 
 
 @step

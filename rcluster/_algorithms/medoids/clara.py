@@ -122,7 +122,9 @@ def isolation_ratios(fit: ClaraFit) -> Floats:
     between = fit.sample_distances.matrix[places][:, places]
     np.fill_diagonal(between, np.inf)
     gaps = between.min(axis=1)
-    return np.divide(fit.clusters.largest_costs, gaps, out=np.full(gaps.size, -1.0), where=gaps > 0)
+    ratios = np.full(gaps.size, -1.0)
+    np.divide(fit.clusters.largest_costs, gaps, out=ratios, where=gaps > 0)
+    return ratios
 
 
 def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None) -> Trials:

@@ -67,7 +67,7 @@ def surroundings(space: Space, labellings: Ints, *, extremes: bool = False) -> S
     with Progress("silhouette", "rows", n) as progress:
         cost = n * n * (pair_cost(space) + 10 * count)
         run_blocks(measure, n, cost, multiple=LANES, advance=progress.advance)
-    return Surroundings(*(array[:, :n] for array in found))
+    return Surroundings._make(array[:, :n] for array in found)
 
 
 def widths_of_fit(within: Floats, between: Floats) -> Floats:
@@ -82,7 +82,7 @@ def widths_of_fit(within: Floats, between: Floats) -> Floats:
 
 
 def widths_of_labels(within: Floats, between: Floats) -> Floats:
-    """Return the widths as R's ``silhouette`` computes them; the last bit can differ from a fit's."""
+    """Return the widths as R's ``silhouette`` computes them, which rounds unlike a fit."""
     with np.errstate(all="ignore"):
         widths = (between - within) / np.maximum(within, between)
     return np.where(np.isnan(within) | (within == between), 0, widths)

@@ -1,0 +1,71 @@
+"""Start-up time and peak memory, each measured in a fresh process."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+
+_TUTORIAL = """
+import rcluster as rc
+from benchmarks.workloads import tutorial_frame
+print(rc.clara(tutorial_frame(), 2, samples=50, pamLike=True))
+"""
+_PEAK = """
+import resource, time
+import rcluster as rc
+from benchmarks.workloads import blobs
+def peak():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+def run(x):
+    return {call}
+run(blobs(3000, 10, 10, 0))
+x = blobs({n}, 10, 10, 0)
+before, started = peak(), time.perf_counter()
+result = run(x)
+print(peak(), (peak() - before) / x.nbytes, time.perf_counter() - started)
+"""
+# The call, its rows, and the limit: bytes for the whole process, or a multiple of the input.
+MEMORY_CHECKS = [
+    ("rc.pam(x, 10)", 100_000, 1e9),
+    ("rc.clara(x, 10)", 10_000_000, 1.5),
+    ("rc.clara(x, 10, stand=True)", 10_000_000, 1.5),
+    ("rc.fviz_nbclust(x, rc.clara)", 60_000, 1e9),
+]
+
+
+def startup() -> Iterator[str]:
+    """Time the tutorial without figures, in units of importing numba and pandas."""
+    yield "| Start-up | Time | In units of the imports | Target |\n|---|--:|--:|--:|"
+    unit = min(_process_seconds("import numba, pandas") for _ in range(3))
+    yield f"| `import numba, pandas` | {unit:.2f} s | 1 | |"
+    with tempfile.TemporaryDirectory() as cache:
+        cold = _process_seconds(_TUTORIAL, NUMBA_CACHE_DIR=cache)
+        warm = min(_process_seconds(_TUTORIAL, NUMBA_CACHE_DIR=cache) for _ in range(3))
+    for name, seconds, limit in (("first run ever", cold, 20), ("later runs", warm, 2.5)):
+        target = _limit(seconds / unit, limit, f"{limit}")
+        yield f"| the tutorial, {name} | {seconds:.2f} s | {seconds / unit:.1f} | {target} |"
+
+
+def memory() -> Iterator[str]:
+    """Measure the peak resident memory of the largest jobs, on rows of 10 columns."""
+    yield "| Call | Rows | Time | Peak memory | Target |\n|---|--:|--:|--:|--:|"
+    for call, n, limit in MEMORY_CHECKS:
+        output = subprocess.check_output([sys.executable, "-c", _PEAK.format(call=call, n=n)])
+        peak, added, seconds = map(float, output.split())
+        if limit > 1000:
+            figures = f"{peak / 1e6:.0f} MB in all | {_limit(peak, limit, f'{limit / 1e9:g} GB')}"
+        else:
+            figures = f"adds {added:.2f} times the input | {_limit(added, limit, f'{limit}')}"
+        yield f"| `{call}` | {n:,} | {seconds:.1f} s | {figures} |"
+
+
+def _limit(figure: float, limit: float, text: str) -> str:
+    return f"at most {text}" + " (missed)" * (figure > limit)
+
+
+def _process_seconds(program: str, **environment: str) -> float:
+    started = time.perf_counter()
+    subprocess.check_output([sys.executable, "-c", program], env=os.environ | environment)
+    return time.perf_counter() - started

@@ -1,0 +1,107 @@
+"""Choosing the number of clusters: the figures behind `fviz_nbclust`."""
+
+from typing import Any
+
+import numpy as np
+
+from rcluster._algorithms.distance.spaces import Space
+from rcluster._algorithms.quality.dispersion import dispersion
+from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
+from rcluster._api.clusterers import Clusterer, labels_for
+from rcluster._api.dist import given_dissimilarities, space_of_rows
+from rcluster._inputs.arguments import choice, whole_number
+from rcluster._inputs.ranges import check_values, warn_if_distances
+from rcluster._inputs.table import read_table
+from rcluster._rbase.summation import mean
+from rcluster._results.cluster_count import ClusterCount
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.progress import Progress
+
+_UNMEASURABLE = "some distances are missing or infinite, so the clusterings cannot be scored"
+
+
+def nbclust(
+    x: Any,
+    FUNcluster: Clusterer,
+    method: str = "silhouette",
+    diss: Any = None,
+    k_max: int = 10,
+    **options: Any,
+) -> ClusterCount:
+    """Score every number of clusters up to `k_max`, as factoextra's ``fviz_nbclust`` does.
+
+    The clusterer is called in R's order, so a seed gives R's curve. No distances are stored.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables), or Dissimilarity
+    FUNcluster : callable
+        `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and returns
+        labels or an object that holds them.
+    method : {"silhouette", "wss"}
+        The mean silhouette width of all rows, or the total within-cluster sum of squares.
+    diss : Dissimilarity or array-like of shape (n, n), optional
+        The distances to score by. As in R they are Euclidean by default, whatever metric the
+        clusterer is given.
+    k_max : int
+        The largest number of clusters to try.
+    **options
+        Passed on to `FUNcluster`.
+
+    Returns
+    -------
+    ClusterCount
+
+    Examples
+    --------
+    >>> rc.nbclust(rc.data("ruspini"), rc.pam).k
+    4
+    """
+    method = choice("method", method, ("silhouette", "wss"))
+    source = x if isinstance(x, Dissimilarity) else read_table(x)
+    n, k_max = len(source.index), whole_number("k_max", k_max)
+    if not 2 <= k_max < n:
+        raise ValueError(f"'k_max' must be at least 2 and less than the {n} rows, not {k_max}")
+
+    space: Space
+    if not isinstance(source, Dissimilarity):
+        check_values(source, squared=True)
+        warn_if_distances(source, "pass as_dist(x) if it is")
+        space = space_of_rows(source, "euclidean")
+    if diss is not None or isinstance(source, Dissimilarity):
+        (space, _), index = given_dissimilarities(source if diss is None else diss, "diss")
+        if len(index) != n:
+            raise ValueError(f"'diss' is between {len(index)} objects, but 'x' has {n}")
+
+    labellings = []
+    with Progress("clusterings", "fits", k_max) as progress:
+        for k in range(1 if method == "wss" else 2, k_max + 1):
+            labellings.append(labels_for(FUNcluster, source, k, options).astype(np.int32))
+            progress.advance(1)
+    if method == "silhouette":
+        widths = np.r_[0, _mean_widths(space, labellings)]
+        return ClusterCount(widths, method, int(np.nanargmax(widths)) + 1)
+    sums = np.array([dispersion(space, labels, 2) for labels in labellings])
+    if not np.isfinite(sums).all():
+        raise ValueError(_UNMEASURABLE)
+    return ClusterCount(sums, method, _elbow(sums))
+
+
+def _mean_widths(space: Space, labellings: list[Ints]) -> Floats:
+    """Score all the labellings in one pass over the pairs; NaN for one that has no silhouette."""
+    found = surroundings(space, np.array(labellings))
+    if np.isinf(found.within).any():
+        raise ValueError(_UNMEASURABLE)
+    return np.array(
+        [
+            mean(widths_of_labels(within, between)) if 0 < labels.max() < space.n - 1 else np.nan
+            for labels, within, between in zip(labellings, found.within, found.between, strict=True)
+        ]
+    )
+
+
+def _elbow(sums: Floats) -> int | None:
+    """Return the k farthest from the chord between the ends of the curve, unless it is straight."""
+    gaps = np.abs(sums - np.linspace(sums[0], sums[-1], sums.size))
+    return int(gaps.argmax()) + 1 if gaps.max() > 1e-8 * np.ptp(sums) else None

@@ -1,0 +1,92 @@
+"""R's colour names, and the palettes that factoextra knows by name.
+
+``colours.csv`` holds the X11 colours as R names them. ``palettes.csv`` holds the colour values of
+the journal and other palettes that the ggsci package collects.
+"""
+
+import functools
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import is_color_like, to_hex
+from mizani.palettes import brewer_pal, hue_pal
+from plotnine import scale_color_manual, scale_fill_manual
+
+from rcluster._inputs.arguments import listing
+
+Palette: TypeAlias = str | Sequence[Any] | Mapping[Any, Any] | None
+
+_BREWER = {
+    "qual": {"Accent": 8, "Dark2": 8, "Paired": 12, "Pastel1": 9, "Pastel2": 8}
+    | {"Set1": 9, "Set2": 8, "Set3": 12},
+    "div": dict.fromkeys(
+        ("BrBG", "PiYG", "PRGn", "PuOr", "RdBu", "RdGy", "RdYlBu", "RdYlGn", "Spectral"), 11
+    ),
+    "seq": dict.fromkeys(
+        (
+            *("Blues", "BuGn", "BuPu", "GnBu", "Greens", "Greys", "Oranges", "OrRd", "PuBu"),
+            *("PuBuGn", "PuRd", "Purples", "RdPu", "Reds", "YlGn", "YlGnBu", "YlOrBr", "YlOrRd"),
+        ),
+        9,
+    ),
+}
+_GAMMA = 2.2
+
+
+def r_colour(colour: Any) -> str:
+    """Return a colour in hexadecimal, reading names as R does: its "green" is not the web's."""
+    named = (
+        _table("colours").get(colour.lower().replace(" ", "")) if isinstance(colour, str) else None
+    )
+    if named is None and not is_color_like(colour):
+        raise ValueError(f"{colour!r} is not a colour or the name of a palette")
+    # An opacity of FF is dropped, since in plotnine it would override a layer's alpha.
+    full = to_hex(named or colour, keep_alpha=True)
+    return (full[:7] if full.endswith("ff") else full).upper()
+
+
+def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
+    """Return one colour for each of `labels`."""
+    if isinstance(palette, Mapping | pd.Series):
+        by_name = {str(label): colour for label, colour in palette.items()}
+        lacking = [label for label in labels if str(label) not in by_name]
+        if lacking:
+            raise ValueError(f"'palette' has no colour for cluster {listing(lacking)}")
+        return [r_colour(by_name[str(label)]) for label in labels]
+    k = len(labels)
+    colours = (
+        _named(palette or "hue", k) if palette is None or isinstance(palette, str) else palette
+    )
+    if len(colours) < k:
+        name = f"palette {palette!r}" if isinstance(palette, str) else "'palette'"
+        raise ValueError(f"{name} has {len(colours)} colours, too few for {k} clusters")
+    return [r_colour(colour) for colour in colours[:k]]
+
+
+def colour_scales(palette: Palette, labels: pd.Index) -> list[Any]:
+    """Return the scales for colour and fill; none for the default, so users can add their own."""
+    if palette is None:
+        return []
+    colours = palette_colours(palette, labels)
+    return [scale_color_manual(values=colours), scale_fill_manual(values=colours)]
+
+
+def _named(name: str, k: int) -> Sequence[Any]:
+    if name in ("hue", "default"):
+        return hue_pal()(k)
+    if name in ("grey", "gray"):
+        levels = np.linspace(0.8**_GAMMA, 0.2**_GAMMA, k) ** (1 / _GAMMA)
+        return [(level, level, level) for level in levels]
+    for kind, sizes in _BREWER.items():
+        if name in sizes:
+            return brewer_pal(kind, name)(min(max(k, 3), sizes[name]))  # type: ignore[arg-type]
+    return _table("palettes")[name].split() if name in _table("palettes") else [r_colour(name)]
+
+
+@functools.cache
+def _table(name: str) -> dict[str, str]:
+    lines = files(__package__).joinpath(f"{name}.csv").read_text(encoding="utf-8").splitlines()
+    return dict(line.split(",") for line in lines[1:])

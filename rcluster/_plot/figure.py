@@ -1,0 +1,111 @@
+"""What all the figures share: ggplot2's units, its title alignment, themes and titles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from matplotlib.figure import Figure
+from plotnine import (
+    coord_cartesian,
+    element_blank,
+    element_line,
+    element_text,
+    ggplot,
+    labs,
+    theme,
+    theme_classic,
+)
+
+from rcluster._inputs.arguments import choice
+
+LINE = 1.204  # plotnine's size for a ggplot2 linewidth of 1
+POINTS_PER_SIZE = 72.27 / 25.4  # ggplot2 sizes are millimetres
+DASHED = (0, (4, 4))
+_LINE_TYPES = {
+    "blank": "none",
+    "solid": "solid",
+    "dashed": DASHED,
+    "dotted": (0, (1, 3)),
+    "dotdash": (0, (1, 3, 4, 3)),
+    "longdash": (0, (7, 3)),
+    "twodash": (0, (2, 2, 6, 2)),
+}
+
+Title: TypeAlias = str | Literal[False] | None
+Limits: TypeAlias = Sequence[float] | None
+Legend: TypeAlias = str | tuple[float, float] | None
+
+
+class RPlot(ggplot):
+    """A ggplot whose title is left-aligned as in ggplot2, whichever theme is added later."""
+
+    def draw(self, *, show: bool = False) -> Figure:
+        """Draw the plot, aligning the title unless the theme says how to."""
+        if self.theme.getp(("plot_title", "ha")) is None and not self.theme.T.is_blank(
+            "plot_title"
+        ):
+            self.theme = self.theme + theme(plot_title=element_text(ha="left"))
+        return super().draw(show=show)
+
+
+def plain(text: object) -> str:
+    """Keep matplotlib from reading what lies between two dollar signs as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def line_type(lty: int | str) -> Any:
+    """Return the dashes of one of R's line types, given by number or by name."""
+    names = list(_LINE_TYPES)
+    name = names[lty] if isinstance(lty, int) and 0 <= lty < len(names) else lty
+    return _LINE_TYPES[choice("the line type", name, names)]
+
+
+def publication_theme() -> theme:
+    """Return the look of ggpubr's default theme."""
+    return theme_classic(base_size=12) + theme(
+        axis_text=element_text(color="black", size=12),
+        axis_ticks_major=element_line(color="black"),
+        legend_position="top",
+    )
+
+
+@dataclass(frozen=True)
+class Finish:
+    """The titles, theme, legend and limits that factoextra's functions take."""
+
+    title: Title
+    xlab: Title
+    ylab: Title
+    ggtheme: theme
+    subtitle: str | None = None
+    caption: str | None = None
+    legend: Legend = None
+    legend_title: str | None = None
+    xlim: Limits = None
+    ylim: Limits = None
+
+    def parts(self) -> list[Any]:
+        """Return what to add to a plot, last of all."""
+        titles = {"title": self.title, "x": self.xlab, "y": self.ylab}
+        texts = titles | {"subtitle": self.subtitle, "caption": self.caption}
+        texts |= dict.fromkeys(
+            ("color", "fill", "shape"), self.legend_title
+        )  # or the legend splits
+        shown = {name: plain(text) for name, text in texts.items() if text not in (None, False)}
+        hidden = {f"axis_title_{axis}": element_blank() for axis in "xy" if not titles[axis]}
+        settings: dict[str, Any] = {"axis_ticks_major": element_line(color="black"), **hidden}
+        if isinstance(self.legend, str):
+            places = ("top", "bottom", "left", "right", "none")
+            settings["legend_position"] = choice("legend", self.legend, places)
+        elif self.legend is not None:
+            settings |= {"legend_position": tuple(self.legend), "legend_justification": "center"}
+        if not isinstance(self.ggtheme, theme):
+            raise TypeError(f"'ggtheme' must be a theme such as theme_bw(), not {self.ggtheme!r}")
+        if self.ggtheme.T.is_blank("axis_ticks_major"):
+            del settings["axis_ticks_major"]
+        parts = [labs(**shown), self.ggtheme + theme(**settings)]
+        limits: dict[str, Any] = {"xlim": self.xlim, "ylim": self.ylim}
+        zoom: dict[str, Any] = {
+            name: tuple(pair) for name, pair in limits.items() if pair is not None
+        }
+        return [*parts, coord_cartesian(**zoom)] if zoom else parts

@@ -1,0 +1,81 @@
+"""A text geom that sets labels above their points as ggplot2 does, or moves them apart."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import IdentityTransform
+from plotnine import geom_text
+
+from rcluster._plot.repel import repelled
+
+_RISE = 0.5  # of the baseline above the point, in font sizes
+_BOX_PADDING = 0.25
+_LEADER_WIDTH, _SHORTEST_LEADER = 0.45, 0.6  # points; font sizes
+
+
+class geom_r_text(geom_text):
+    """Labels that are always plain text. Moving them leaves the layer's data as it is."""
+
+    DEFAULT_PARAMS = geom_text.DEFAULT_PARAMS | {"repel": False, "boxed": False}
+
+    def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Any) -> None:
+        """Add one artist for all the labels."""
+        labels = _Labels(coord.transform(data, panel_params), self.params)
+        labels.set(zorder=self.params["zorder"], in_layout=False)
+        ax.add_artist(labels)
+
+
+class _Labels(Artist):
+    """Places the labels when they are rendered, as only then is the size of the panel known."""
+
+    def __init__(self, data: pd.DataFrame, params: dict[str, Any]) -> None:
+        super().__init__()
+        self._data, self._repel, self._boxed = data, params["repel"], params["boxed"]
+
+    def draw(self, renderer: Any) -> None:
+        axes: Any = self.axes
+        anchors = axes.transData.transform(self._data[["x", "y"]].to_numpy(float))
+        visible = ((anchors >= axes.bbox.min) & (anchors <= axes.bbox.max)).all(axis=1)
+        anchors, rows = anchors[visible], self._data[visible]
+        if rows.empty:
+            return
+        texts = [self._text(*style) for style in rows[["label", "color", "size"]].to_numpy()]
+        font = renderer.points_to_pixels(rows["size"].mean())
+        places = anchors + np.array([0, (_RISE + _BOX_PADDING * self._boxed) * font])
+        if self._repel:
+            sizes = np.array([text.get_window_extent(renderer).size for text in texts])
+            sizes += 2 * font * (_BOX_PADDING * self._boxed + 0.05)
+            places = repelled(anchors, sizes, axes.bbox.get_points())
+            edges = np.clip(anchors, places - sizes / 2, places + sizes / 2)
+            for row in np.flatnonzero(np.hypot(*(edges - anchors).T) > _SHORTEST_LEADER * font):
+                ends = np.column_stack([anchors[row], edges[row]])
+                leader = Line2D(*ends, linewidth=_LEADER_WIDTH, color=texts[row].get_color())
+                self._adopted(leader).draw(renderer)
+        for text, place in zip(texts, places, strict=True):
+            text.set_position(place)
+            text.draw(renderer)
+
+    def _text(self, label: str, colour: Any, size: float) -> Text:
+        box = {"boxstyle": f"round,pad={_BOX_PADDING}", "fc": "white", "ec": colour, "lw": 0.55}
+        text = Text(
+            text=label,
+            color=colour,
+            fontsize=size,
+            horizontalalignment="center",
+            verticalalignment="center" if self._repel else "baseline",
+            parse_math=False,
+            bbox=box if self._boxed else None,
+        )
+        self._adopted(text)
+        return text
+
+    def _adopted(self, artist: Artist) -> Artist:
+        axes: Any = self.axes
+        artist.set_figure(axes.figure)
+        artist.set_transform(IdentityTransform())
+        artist.set_clip_box(axes.bbox)
+        return artist

@@ -1,0 +1,109 @@
+"""From a fit and its data to the points that `fviz_cluster` draws."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.components import principal_axes
+from rcluster._algorithms.scaling import root_mean_squares
+from rcluster._inputs.labels import read_labels
+from rcluster._inputs.names import (
+    describe_columns,
+    describe_rows,
+    has_names,
+    names_or_numbers,
+    positions,
+    same_names_reordered,
+)
+from rcluster._inputs.ranges import check_values
+from rcluster._inputs.table import Table, as_frame_or_array, read_table
+from rcluster._printing.numbers import format_number, round_like_r
+from rcluster._rbase.summation import one_pass_means
+from rcluster._results.base import Result
+from rcluster._runtime.arrays import Floats
+from rcluster._runtime.conditions import warn
+
+
+class Projection(NamedTuple):
+    """Every row's name, x, y and cluster, with the axis titles. Noise has no cluster."""
+
+    points: pd.DataFrame
+    titles: tuple[str, str]
+    on_components: bool
+
+
+def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[int]) -> Projection:
+    """Place the rows in a plane: two variables as they are, more on principal components."""
+    own = fit.get("data") if isinstance(fit, Mapping) else None
+    own = getattr(fit, "data", None) if isinstance(fit, Result) else own
+    if own is None and data is None:
+        raise ValueError("'data' is required, since this clustering does not hold its rows")
+    source = pd.DataFrame(as_frame_or_array(data if own is None else own, "data"), copy=False)
+    clusters = _clusters(fit, data, source.index)
+    if not has_names(source.columns):
+        source = source.rename(columns=lambda column: f"V{column + 1}")
+    if choose_vars is not None:
+        source = source.iloc[:, positions("choose_vars", choose_vars, source.columns)]
+    if source.shape[1] < 2:
+        raise ValueError("a cluster plot needs at least two columns of 'data'")
+    (x, y), titles = _coordinates(read_table(source, "data"), stand, axes)
+    names = names_or_numbers(source.index).to_flat_index().astype(str).array
+    points = pd.DataFrame({"name": names, "x": x, "y": y, "cluster": clusters}, copy=False)
+    return Projection(points, titles, source.shape[1] > 2)
+
+
+def _clusters(fit: Any, data: Any, index: pd.Index) -> pd.Categorical:
+    is_estimator = hasattr(fit, "get_params")  # scikit-learn's, where a negative label is noise
+    if is_estimator and not hasattr(fit, "labels_"):
+        if not hasattr(fit, "predict"):
+            raise ValueError(f"this {type(fit).__name__} has not been fitted")
+        fit = fit.predict(data)
+    labels = read_labels(fit, "object")
+    if len(labels) != len(index):
+        raise ValueError(f"there are {len(labels)} cluster labels for {len(index)} rows of 'data'")
+    order = same_names_reordered(labels.index, index)
+    clusters = pd.Categorical(labels if order is None else labels.iloc[order]).as_unordered()
+    if is_estimator:
+        clusters = clusters.remove_categories(clusters.categories[clusters.categories < 0])
+    if clusters.categories.dtype.kind == "f" and not (clusters.categories.to_numpy() % 1).any():
+        clusters = clusters.rename_categories(int)
+    return clusters.remove_unused_categories()
+
+
+def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats, tuple[str, str]]:
+    variables, names = table.variables, table.schema.names
+    complete: Any = slice(None)
+    if check_values(table, squared=True, name="data"):
+        complete = ~np.isnan(variables).any(axis=0)
+        left_out = describe_rows(table.index, np.flatnonzero(~complete))
+        if complete.sum() < 2:
+            raise ValueError(f"nothing can be drawn, because of missing values in {left_out}")
+        warn(f"{(~complete).sum()} rows with missing values are not drawn: {left_out}")
+    if len(names) == 2:
+        return _standardised(variables, names) if stand else variables, (
+            str(names[0]),
+            str(names[1]),
+        )
+
+    variables = variables[:, complete]
+    variables = _standardised(variables, names) if stand else variables
+    values, vectors = principal_axes(variables.T)
+    chosen = positions("axes", axes, pd.RangeIndex(values.size))
+    if chosen.size != 2:
+        raise ValueError(f"'axes' must name two components, not {chosen.size}")
+    coordinates = np.full((2, table.n), np.nan)
+    coordinates[:, complete] = vectors[:, chosen].T @ variables
+    shares = 100 * values**2 / ((values**2).sum() or 1)
+    x, y = (f"Dim{j + 1} ({format_number(round_like_r(shares[j], 1))}%)" for j in chosen)
+    return coordinates, (x, y)
+
+
+def _standardised(variables: Floats, names: pd.Index) -> Floats:
+    constant = np.fmax.reduce(variables, axis=1) == np.fmin.reduce(variables, axis=1)
+    if constant.any():
+        warn(f"constant, and so left at 0: {describe_columns(names, np.flatnonzero(constant))}")
+    variables -= one_pass_means(variables)[:, None]
+    variables /= np.where(constant, np.inf, root_mean_squares(variables))[:, None]
+    return variables

@@ -1,0 +1,61 @@
+"""Imports point one way, and `import rcluster` stays light."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import rcluster as rc
+
+PACKAGE = Path(rc.__file__).parent
+LAYERS = [
+    *("_runtime", "_rbase", "_algorithms", "_printing", "_inputs", "_results", "_api"),
+    *("_datasets", "_plot", "validate"),
+]
+ONLY_IMPORTER = {"plotnine": "_plot", "matplotlib": "_plot", "rpy2": "validate"}
+
+
+def imports(node):
+    """Yield the modules that a file imports when it runs."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        yield node.module
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imports(child)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_from_those_before_it(layer):
+    allowed = LAYERS[: LAYERS.index(layer) + 1]
+    for source in (PACKAGE / layer).rglob("*.py"):
+        for module in imports(ast.parse(source.read_text(encoding="utf-8"))):
+            top, *inner = module.split(".")
+            assert top != "rcluster" or not inner or inner[0] in allowed, (source, module)
+            assert ONLY_IMPORTER.get(top, layer) == layer, (source, module)
+            assert top != "pandas" or LAYERS.index(layer) > LAYERS.index("_algorithms"), source
+
+
+def test_every_folder_is_a_layer():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+
+
+def test_importing_compiles_nothing_and_loads_nothing_heavy():
+    program = """
+import sys
+from numba.core import event
+with event.install_recorder("numba:compile") as compiled:
+    import rcluster
+heavy = {"plotnine", "matplotlib", "sklearn", "rpy2", "dask", "torch", "tqdm"}
+print(len(compiled.buffer), sorted(heavy & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "0 []\n"
+
+
+def test_every_public_name_exists_and_has_a_docstring():
+    assert all(getattr(rc, name).__doc__ for name in rc.__all__)
+    with pytest.raises(AttributeError):
+        _ = rc.fviz_clusters

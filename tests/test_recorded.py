@@ -1,0 +1,23 @@
+"""Every component, printout and random state, against answers recorded from R."""
+
+from types import SimpleNamespace
+
+import pytest
+
+import rcluster as rc
+from rcluster.validate import side_by_side
+from rcluster.validate._session import Outcome
+from tests import recorded
+
+CALLS, ANSWERS = recorded.calls(), recorded.load()
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_the_result_is_the_one_that_r_gave(name):
+    function, *arguments, options = CALLS[name]
+    replay = SimpleNamespace(attempt=lambda *_, **__: Outcome(**ANSWERS[name]))
+    rc.set_seed(recorded.SEED)
+    with rc.options(r_faults=True):
+        comparison = side_by_side(replay, function, *arguments, **options)
+    assert comparison.error is None
+    assert comparison.differences == []

@@ -1,0 +1,65 @@
+"""The vignettes and the examples in the docs run, and show what they say they show."""
+
+import doctest
+import re
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rcluster as rc
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda name: runpy.run_path(shutil.copy(ROOT / "vignettes" / f"{name}.py", tmp_path))
+
+
+def test_the_tutorial(run, capsys):
+    names = run("clara_tutorial")
+    res, printed = names["res"], capsys.readouterr().out
+    assert names["df"].loc["S1"].tolist() == pytest.approx([-9.656526, 3.881815], abs=5e-7)
+    assert names["how_many"].data["y"].max() == pytest.approx(0.7988649, abs=5e-8)
+    assert (len(res.sample), res.sample[0], res.sample[-1]) == (44, "S37", "S497")
+    assert (
+        "Call:\t clara(x = df, k = 2, samples = 50, pamLike = TRUE) \n"
+        "Medoids:\n"
+        "             x         y\n"
+        "S121 -1.531137  1.145057\n"
+        "S455 48.357304 50.233499\n"
+        "Objective function:\t 9.87862\n"
+    ) in printed
+    assert "Cluster sizes:\t    \t 200 300 \n" in printed
+    assert len(list(names["OUTPUT"].glob("*.png"))) == 2
+
+
+def test_the_exercise(run):
+    names = run("clara_exercise")
+    np.testing.assert_allclose(names["res"].medoids, [[0, 0], [30, 30], [0, 40]], atol=2.5)
+    objectives = names["table"].pivot(index="n", columns="method", values="objective")
+    assert (objectives["CLARA"] / objectives["PAM"]).between(1, 1.02).all()
+    for name in ("by_samples", "by_size", "by_rule"):
+        first, *_, last = names[name].values()
+        assert last < 0.995 * first
+    assert names["by_stand"][False] < 0.85 < 0.95 < names["by_stand"][True]
+    assert names["rescued"]["euclidean"] < 20 < names["rescued"]["manhattan"]
+    assert names["best_k"] == 3
+
+
+@pytest.mark.filterwarnings("ignore::rcluster.DiffersFromR", "ignore::rcluster.RWarning")
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_the_examples_in_the_docs(page):
+    text = page.read_text(encoding="utf-8").replace("```\n", "\n")
+    examples = doctest.DocTestParser().get_doctest(text, {"rc": rc, "np": np}, page.name, None, 0)
+    flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+    assert doctest.DocTestRunner(optionflags=flags).run(examples).failed == 0
+
+
+def test_the_example_in_the_readme(capsys):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
+    assert "S121 -1.531137  1.145057" in capsys.readouterr().out
