@@ -103,6 +103,17 @@ def test_dissimilarities(r, case):
     assert_as_in_r_unless_endless(r, x.get(case["form"], d), k, case["seed"], options)
 
 
+@pytest.mark.parametrize("seed", range(210))
+def test_many_exactly_tied_swaps(r, seed):
+    """From a poor start on whole numbers, medoids change slots and every tie rule gets used."""
+    rng = np.random.default_rng(seed)
+    x = rng.integers(0, 7, (40, 2))
+    x = x[np.argsort(x.sum(axis=1))] if seed % 2 else x
+    start = list(range(1, int(rng.integers(6, 15))))
+    pamonce = max(0, seed % 10 - 3)
+    assert_as_in_r(r, rc.pam, x, len(start), metric="manhattan", medoids=start, pamonce=pamonce)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_negative_dissimilarities(r, seed):
     rng = np.random.default_rng(seed)
