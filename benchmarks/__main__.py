@@ -5,7 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import medoids, resources
+from benchmarks import kmeans, medoids, resources
 from benchmarks.timing import HEADER
 from rcluster.validate import RSession
 
@@ -19,6 +19,9 @@ GROUPS = {
         medoids.dist,
         medoids.nbclust,
         medoids.small,
+        kmeans.kmeans,
+        kmeans.daisy,
+        kmeans.gap,
     )
 }
 TABLES = {table.__name__: table for table in (resources.startup, resources.memory)}

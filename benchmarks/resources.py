@@ -13,11 +13,11 @@ from benchmarks.workloads import tutorial_frame
 print(rc.clara(tutorial_frame(), 2, samples=50, pamLike=True))
 """
 _PEAK = """
-import resource, time
+import re, time
 import rcluster as rc
 from benchmarks.workloads import blobs
 def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 def run(x):
     return {call}
 run(blobs(3000, 10, 10, 0))
@@ -49,7 +49,7 @@ def startup() -> Iterator[str]:
 
 
 def memory() -> Iterator[str]:
-    """Measure the peak resident memory of the largest jobs, on rows of 10 columns."""
+    """Measure the peak resident memory of the largest jobs, on rows of 10 columns (Linux)."""
     yield "| Call | Rows | Time | Peak memory | Target |\n|---|--:|--:|--:|--:|"
     for call, n, limit in MEMORY_CHECKS:
         output = subprocess.check_output([sys.executable, "-c", _PEAK.format(call=call, n=n)])

@@ -2,9 +2,11 @@
 
 import functools
 import timeit
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import rcluster as rc
 from rcluster._results.base import Result
 from rcluster.validate import RSession, side_by_side
 
@@ -14,7 +16,10 @@ _R_TIMER = """
 call <- parse(text = code)[[1]]
 once <- function(number) {
     started <- Sys.time()
-    for (i in seq_len(number)) eval(call, data)
+    for (i in seq_len(number)) {
+        if (!is.null(seed)) set.seed(seed)
+        eval(call, data)
+    }
     as.numeric(Sys.time() - started, units = "secs") / number
 }
 first <- once(1)
@@ -62,9 +67,9 @@ def seconds(call: Callable[[], object]) -> float:
     return min(timeit.repeat(call, number=number, repeat=_ROUNDS)) / number
 
 
-def r_seconds(r: RSession, code: str, **data: Any) -> float:
+def r_seconds(r: RSession, code: str, seed: int | None = None, **data: Any) -> float:
     """Time R `code` in the same way, inside R, with `data` already there."""
-    timed = r.evaluate(_R_TIMER, code=code, data=data, rounds=_ROUNDS, shortest=_SHORTEST_ROUND)
+    timed = r.evaluate(_R_TIMER, code=code, data=data, seed=seed, rounds=_ROUNDS, shortest=_SHORTEST_ROUND)
     return float(timed.data[0])
 
 
@@ -79,10 +84,19 @@ def against_r(
     r: RSession, task: str, target: float | None, function: Any, *args: Any, **kwargs: Any
 ) -> Race:
     """Race a function against its namesake in R, checking that everything about them agrees."""
+    rc.set_seed(1)
     comparison = side_by_side(r, function, *args, **kwargs)
+    seeded = function in (rc.kmeans, rc.clusGap)  # so that both sides do the same work each time
     agrees = comparison.error is None and not comparison.differences
-    theirs = r_seconds(r, comparison.code, **comparison.data)
-    ours = seconds(lambda: read_everything(function(*args, **kwargs)))
+    theirs = r_seconds(r, comparison.code, seed=1 if seeded else None, **comparison.data)
+
+    def run() -> None:
+        if seeded:
+            rc.set_seed(1)
+        read_everything(function(*args, **kwargs))
+
+    with warnings.catch_warnings(action="ignore", category=rc.RWarning):
+        ours = seconds(run)
     return Race(task, "R", theirs, ours, target, agrees)
 
 

@@ -24,7 +24,7 @@ printed <- capture.output(plot <- eval(call, data, globalenv()))
 seed <- get(".Random.seed", globalenv())
 built <- ggplot2::ggplot_build(plot)
 dev.off()
-plain <- function(frame) lapply(frame, function(v) if (is.factor(v)) as.character(v) else unclass(v))
+plain <- function(d) lapply(d, function(v) if (is.factor(v)) as.character(v) else unclass(v))
 panel <- built$layout$panel_params[[1]]
 list(
     layers = lapply(built$data, plain), data = plain(plot$data), seed = seed, printed = printed,

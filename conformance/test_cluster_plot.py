@@ -18,7 +18,7 @@ def corners(hulls):
         back, ahead = np.roll(points, 1, axis=0) - points, np.roll(points, -1, axis=0) - points
         return ring[back[:, 0] * ahead[:, 1] - back[:, 1] * ahead[:, 0] > 1e-12]
 
-    rings = [turns(ring) for _, ring in hulls.groupby("group")]
+    rings = [turns(ring) for _, ring in hulls.drop_duplicates(["group", "x", "y"]).groupby("group")]
     return pd.concat(rings).round(10).sort_values(["group", "x", "y"])
 
 

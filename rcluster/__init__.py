@@ -7,7 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rcluster._api.clara import clara
+from rcluster._api.clus_gap import clusGap
+from rcluster._api.daisy import daisy
 from rcluster._api.dist import as_dist, dist
+from rcluster._api.get_dist import get_dist
+from rcluster._api.kmeans import kmeans
 from rcluster._api.medoids import medoids
 from rcluster._api.nbclust import nbclust
 from rcluster._api.pam import pam
@@ -17,6 +21,8 @@ from rcluster._api.silhouette import silhouette, sortSilhouette
 from rcluster._datasets import data
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.gap import ClusGap, maxSE
+from rcluster._results.kmeans import Kmeans
 from rcluster._results.pam import Pam
 from rcluster._results.silhouette import Silhouette
 from rcluster._runtime.conditions import DiffersFromR, RWarning
@@ -29,17 +35,24 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Clara",
+    "ClusGap",
     "DiffersFromR",
     "Dissimilarity",
+    "Kmeans",
     "Pam",
     "RWarning",
     "Silhouette",
     "as_dist",
     "clara",
+    "clusGap",
+    "daisy",
     "data",
     "dist",
     "fviz_cluster",
     "fviz_nbclust",
+    "get_dist",
+    "kmeans",
+    "maxSE",
     "medoids",
     "nbclust",
     "options",

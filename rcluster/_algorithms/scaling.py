@@ -1,10 +1,10 @@
-"""R's two standardisations. Both work in place on an array with one row for each variable."""
+"""Standardising, in place, an array with one row for each variable."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._rbase.summation import extended_sums, one_pass_means, two_pass_means
+from rcluster._rbase.summation import mean_deviations, one_pass_means, two_pass_means
 from rcluster._runtime.arrays import Floats
 
 
@@ -24,10 +24,4 @@ def mean_and_absolute_deviation(variables: Floats, is_integer: bool) -> Scaling:
     """Find the scaling that ``stand = TRUE`` means in the cluster package."""
     center = one_pass_means(variables)
     pivot = center if is_integer else two_pass_means(variables)
-    return Scaling(center, two_pass_means(variables, lambda block: np.abs(block - pivot[:, None])))
-
-
-def root_mean_squares(variables: Floats) -> Floats:
-    """Find the divisors of R's ``scale``: the standard deviations, if `variables` is centred."""
-    totals, counts = extended_sums(variables, np.square)
-    return np.sqrt(totals.astype(np.float64) / np.maximum(1, counts - 1))
+    return Scaling(center, mean_deviations(variables, pivot))

@@ -86,10 +86,13 @@ def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     return Dissimilarity(condensed, index, Diag=diag, Upper=upper)
 
 
-def dist_method(name: str, method: str) -> str:
-    """Complete the name of one of `METHODS`; R also takes "euclidian"."""
+def dist_method(name: str, method: str, also: tuple[str, ...] = ()) -> str:
+    """Complete the name of one of `METHODS`; R also takes "euclidian".
+
+    `also` lists the methods that the caller handles itself, for the message.
+    """
     misspelt = isinstance(method, str) and len(method) > 6 and "euclidian".startswith(method)
-    return choice(name, "euclidean" if misspelt else method, METHODS)
+    return choice(name, "euclidean" if misspelt else method, METHODS, also)
 
 
 def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from rcluster._algorithms.distance.spaces import Space
-from rcluster._algorithms.quality.dispersion import dispersion
+from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
-from rcluster._api.clusterers import Clusterer, labels_for
+from rcluster._api.clusterers import Clusterer, begin_sweep
 from rcluster._api.dist import given_dissimilarities, space_of_rows
 from rcluster._inputs.arguments import choice, whole_number
 from rcluster._inputs.ranges import check_values, warn_if_distances
@@ -37,8 +37,8 @@ def nbclust(
     ----------
     x : array-like of shape (n, n_variables), or Dissimilarity
     FUNcluster : callable
-        `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and returns
-        labels or an object that holds them.
+        `kmeans`, `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and
+        returns labels or an object that holds them.
     method : {"silhouette", "wss"}
         The mean silhouette width of all rows, or the total within-cluster sum of squares.
     diss : Dissimilarity or array-like of shape (n, n), optional
@@ -74,23 +74,23 @@ def nbclust(
         if len(index) != n:
             raise ValueError(f"'diss' is between {len(index)} objects, but 'x' has {n}")
 
-    labellings = []
-    with Progress("clusterings", "fits", k_max) as progress:
-        for k in range(1 if method == "wss" else 2, k_max + 1):
-            labellings.append(labels_for(FUNcluster, source, k, options).astype(np.int32))
-            progress.advance(1)
+    counts = range(1 if method == "wss" else 2, k_max + 1)
+    with Progress("clusterings", "fits", len(counts)) as progress:
+        sweep = begin_sweep(FUNcluster, source, counts, options, progress.advance)
+        labellings = sweep.finish()
+    sweep.report()
     if method == "silhouette":
         widths = np.r_[0, _mean_widths(space, labellings)]
         return ClusterCount(widths, method, int(np.nanargmax(widths)) + 1)
-    sums = np.array([dispersion(space, labels, 2) for labels in labellings])
+    sums = dispersions(space, labellings, 2)
     if not np.isfinite(sums).all():
         raise ValueError(_UNMEASURABLE)
     return ClusterCount(sums, method, _elbow(sums))
 
 
-def _mean_widths(space: Space, labellings: list[Ints]) -> Floats:
+def _mean_widths(space: Space, labellings: Ints) -> Floats:
     """Score all the labellings in one pass over the pairs; NaN for one that has no silhouette."""
-    found = surroundings(space, np.array(labellings))
+    found = surroundings(space, labellings)
     if np.isinf(found.within).any():
         raise ValueError(_UNMEASURABLE)
     return np.array(

@@ -26,7 +26,7 @@ from rcluster._inputs.ranges import incomparable_rows, warn_if_distances
 from rcluster._inputs.recording import current_call, records_call, was_given
 from rcluster._inputs.table import read_table
 from rcluster._printing.numbers import format_number
-from rcluster._rbase.sampling import sample_indices
+from rcluster._rbase.sampling import repeated_samples
 from rcluster._rbase.stream import stream
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.pam import Pam
@@ -204,7 +204,7 @@ def _starts(medoids: Any, nstart: int | None, k: int, index: pd.Index) -> list[I
     if isinstance(medoids, str) and medoids == "random":
         count = 1 if nstart is None else max(1, whole_number("nstart", nstart))
         with stream as state:
-            return [sample_indices(state, n, k) for _ in range(count)]
+            return list(repeated_samples(state, n, k, count))
     start = positions("medoids", medoids, index)
     if not start.size == np.unique(start).size == k:
         raise ValueError(

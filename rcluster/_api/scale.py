@@ -1,16 +1,14 @@
 """R's ``scale``."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rcluster._algorithms.scaling import root_mean_squares
-from rcluster._inputs.names import same_names_reordered
+from rcluster._inputs.names import one_for_each_column
 from rcluster._inputs.table import as_frame_or_array, read_table
-from rcluster._rbase.summation import one_pass_means
+from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._runtime.arrays import Floats
 
 
@@ -67,12 +65,7 @@ def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = Tru
 
 
 def _by_column(name: str, given: Any, columns: pd.Index) -> Floats:
-    """Return one number for each column, matching names where there are any."""
-    if isinstance(given, Mapping | pd.Series):
-        given = pd.Series(given)
-        order = same_names_reordered(given.index, columns)
-        given = given if order is None else given.iloc[order]
-    amounts = np.asarray(given, np.float64).ravel()
+    amounts = one_for_each_column(given, columns)
     if amounts.size != len(columns):
         raise ValueError(f"length of '{name}' must equal the number of columns of 'x'")
     return amounts

@@ -167,7 +167,7 @@ def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
     rows = _chosen_rows(fit._index, full, subset)
     table = fit._table if rows is None else fit._table.take(rows)
     labels = fit._labels if rows is None else fit._labels[rows]
-    warn_of_binary_columns(table)
+    warn_of_binary_columns(table, range(len(table.columns)))
     has_missing = bool(np.isnan(table.variables).any())
     given = dict(current_call().arguments)
     shown = [("full", full)] if subset is None else [("subset", given["subset"])]

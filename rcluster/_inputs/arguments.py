@@ -25,13 +25,16 @@ def flag(name: str, value: object) -> bool:
     raise TypeError(f"'{name}' must be True or False, not {value!r}")
 
 
-def choice(name: str, value: object, choices: Collection[str]) -> str:
-    """Return the one of `choices` that `value` is, or is the unique beginning of."""
+def choice(name: str, value: object, choices: Collection[str], also: Collection[str] = ()) -> str:
+    """Return the one of `choices` that `value` is, or is the unique beginning of.
+
+    The message for any other value lists `also` as well.
+    """
     if isinstance(value, str):
         matches = [value] if value in choices else [c for c in choices if c.startswith(value)]
         if len(matches) == 1:
             return matches[0]
-    listed = ", ".join(f"“{c}”" for c in choices)
+    listed = ", ".join(f"“{c}”" for c in (*choices, *also))
     raise ValueError(f"'{name}' should be one of {listed}, not {value!r}")
 
 

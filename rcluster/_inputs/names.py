@@ -1,12 +1,13 @@
 """Row and column names, and R's 1-based references to rows."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rcluster._inputs.arguments import listing
-from rcluster._runtime.arrays import Ints
+from rcluster._runtime.arrays import Floats, Ints
 
 
 def has_names(index: pd.Index) -> bool:
@@ -64,3 +65,17 @@ def same_names_reordered(index: pd.Index, target: pd.Index) -> Ints | None:
         if len(index) == len(target) and target.is_unique and (order >= 0).all():
             return order
     return None
+
+
+def one_for_each_column(given: Any, columns: pd.Index) -> Floats:
+    """Return `given` as a vector, in the order of `columns` if it has their names."""
+    if isinstance(given, Mapping | pd.Series):
+        given = pd.Series(given)
+        order = same_names_reordered(given.index, columns)
+        if order is not None:
+            given = given.iloc[order]
+        elif has_names(given.index) and has_names(columns) and not given.index.equals(columns):
+            raise ValueError(
+                f"the names {listing(given.index)} are not the columns {listing(columns)}"
+            )
+    return np.asarray(given, np.float64).ravel()

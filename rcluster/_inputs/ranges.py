@@ -1,6 +1,7 @@
 """Checks on the values of a table, before any distances are computed from it."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,15 @@ def check_values(table: Table, squared: bool, name: str = "x") -> bool:
     return has_missing
 
 
+def check_complete(table: Table, name: str, squared: bool = True) -> None:
+    """Like `check_values`, but also refuse missing values."""
+    if check_values(table, squared, name):
+        raise ValueError(
+            f"'{name}' has missing values, in {locate(table, np.isnan(table.variables))}; "
+            "drop those rows (dropna) or fill them in. pam and clara accept them"
+        )
+
+
 def locate(table: Table, faulty: Bools) -> str:
     """Name the columns and rows in which `faulty`, shaped like the variables, holds."""
     columns = describe_columns(table.schema.names, np.flatnonzero(faulty.any(axis=1)))
@@ -61,10 +71,9 @@ def warn_if_distances(table: Table, advice: str) -> None:
         warn(f"'x' looks like a distance matrix but is taken as rows of data; {advice}")
 
 
-def warn_of_binary_columns(table: Table) -> None:
+def warn_of_binary_columns(table: Table, numeric: Iterable[int]) -> None:
     """Give the warning of R's ``daisy`` about numeric columns with just two values."""
     if table.n > 9:
-        distinct = (pd.Series(variable).nunique() for variable in table.variables)
-        binary = [str(column) for column, count in enumerate(distinct, 1) if count == 2]
+        binary = [str(j + 1) for j in numeric if pd.Series(table.variables[j]).nunique() == 2]
         if binary:
             warn(f"binary variable(s) {', '.join(binary)} treated as interval scaled", RWarning)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.components import principal_axes
-from rcluster._algorithms.scaling import root_mean_squares
 from rcluster._inputs.labels import read_labels
 from rcluster._inputs.names import (
     describe_columns,
@@ -20,7 +19,7 @@ from rcluster._inputs.names import (
 from rcluster._inputs.ranges import check_values
 from rcluster._inputs.table import Table, as_frame_or_array, read_table
 from rcluster._printing.numbers import format_number, round_like_r
-from rcluster._rbase.summation import one_pass_means
+from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._results.base import Result
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn

@@ -12,15 +12,22 @@ _LARGEST_INT = 2**31 - 1
 
 def sample_indices(state: Ints, n: int, size: int, replace: bool = False) -> Ints:
     """Draw `size` of ``range(n)``, spending exactly the words that R does."""
-    if not replace and n > _LARGEST_POOL and size <= n / 2:
-        return _reject_repeats(state, n, size)
-    drawn = np.empty(size, np.int64)
-    _fill_indices(state, n, not replace, drawn)
+    drawn = np.empty((1, size), np.int64)
     if replace:
-        return drawn
-    if n > 100 * size:
-        return _take_from_sparse_pool(n, drawn)
-    _take_from_pool(np.arange(n), drawn)
+        _fill_indices(state, n, False, drawn)
+    return (drawn if replace else repeated_samples(state, n, size, 1)).ravel()
+
+
+def repeated_samples(state: Ints, n: int, size: int, count: int) -> Ints:
+    """Draw `count` samples, one after another, each `size` of ``range(n)`` without replacement."""
+    if n > _LARGEST_POOL and size <= n / 2:
+        return np.array([_reject_repeats(state, n, size) for _ in range(count)])
+    places = np.empty((count, size), np.int64)
+    _fill_indices(state, n, True, places)
+    if n > 100 * places.size:
+        return np.array([_take_from_sparse_pool(n, row) for row in places])
+    drawn = np.empty_like(places)
+    _take_from_pool(np.arange(n), places, drawn)
     return drawn
 
 
@@ -45,17 +52,19 @@ def uniform_index(state: Ints, n: int) -> int:
 
 @kernel
 def _fill_indices(state: Ints, n: int, shrinking: bool, out: Ints) -> None:
-    for i in range(out.size):
-        out[i] = uniform_index(state, n - i if shrinking else n)
+    for sample in out:
+        for i in range(sample.size):
+            sample[i] = uniform_index(state, n - i if shrinking else n)
 
 
 @kernel
-def _take_from_pool(pool: Ints, places: Ints) -> None:
-    """Replace each place by the entry there, moving the pool's last entry into the gap."""
-    for i in range(places.size):
-        place = places[i]
-        places[i] = pool[place]
-        pool[place] = pool[pool.size - 1 - i]
+def _take_from_pool(pool: Ints, places: Ints, out: Ints) -> None:
+    """Take the entry at each place, moving the pool's last entry into the gap."""
+    for sample in range(len(places)):
+        for i, place in enumerate(places[sample]):
+            out[sample, i], pool[place] = pool[place], pool[pool.size - 1 - i]
+        for place in places[sample]:
+            pool[place] = place
 
 
 def _take_from_sparse_pool(n: int, places: Ints) -> Ints:

@@ -15,6 +15,10 @@ POSITION, ROUNDING = WORDS, WORDS + 1
 
 _KIND_CODES = (10403, 403)  # .Random.seed[1] under "Rejection" and "Rounding"
 _WORD = 0xFFFFFFFF
+# R fills the state by z = 69069 z + 1, modulo 2**32; these give each z directly from the seed.
+_DISCARDED = 51
+_MULTIPLIERS = np.full(_DISCARDED + WORDS, 69069).cumprod(dtype=np.uint32)
+_INCREMENTS = np.r_[1, _MULTIPLIERS[:-1]].cumsum(dtype=np.uint32)
 
 
 class Stream:
@@ -38,9 +42,9 @@ class Stream:
 
     def seed(self, seed: int, rounding: bool = False) -> None:
         """Start afresh from `seed`, as ``set.seed`` does."""
-        scrambled = [seed := (69069 * seed + 1) & _WORD for _ in range(51 + WORDS)]
         with self as state:
-            state[:] = [*scrambled[51:], WORDS, rounding]
+            state[:WORDS] = (_MULTIPLIERS * np.uint32(seed & _WORD) + _INCREMENTS)[_DISCARDED:]
+            state[POSITION], state[ROUNDING] = WORDS, rounding
 
     def to_r(self) -> Ints:
         """Return the state as R's ``.Random.seed``."""

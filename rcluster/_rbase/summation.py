@@ -1,59 +1,83 @@
-"""R's sums and means, which on x86-64 run left to right in 80-bit floats.
+"""R's sums and means, which run left to right in extended precision. All of them skip NaN."""
 
-``numpy.longdouble`` is that type on x86-64 Linux and macOS. Elsewhere it is whatever C offers,
-as in R, and the last bit may differ from R on x86-64.
-"""
-
-from collections.abc import Callable
-from typing import Any, TypeAlias
+import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rcluster._runtime.arrays import Floats
+from rcluster._runtime.arrays import Floats, frozen
+from rcluster._runtime.extended import extended, rounded
+from rcluster._runtime.jit import inlined, kernel
+from rcluster._runtime.threads import run_blocks
 
-_Extended: TypeAlias = NDArray[np.longdouble]
-_BLOCK_VALUES = 2**15
-
-
-def extended_sums(
-    series: Floats, term: Callable[[Floats], NDArray[Any]] = lambda block: block
-) -> tuple[_Extended, NDArray[np.intp]]:
-    """Sum ``term(series)`` along each row in order, skipping NaN; also count what was summed."""
-    totals = np.zeros(len(series), np.longdouble)
-    counts = np.zeros(len(series), np.intp)
-    length = max(1, _BLOCK_VALUES // max(1, len(series)))
-    for start in range(0, series.shape[1], length):
-        block = term(series[:, start : start + length])
-        missing = np.isnan(block)
-        terms = block.astype(np.longdouble)
-        counts += block.shape[1]
-        if missing.any():
-            terms[missing] = 0
-            counts -= missing.sum(axis=1)
-        terms[:, 0] += totals
-        totals = np.cumsum(terms, axis=1, out=terms)[:, -1]  # np.sum would add pairwise
-    return totals, counts
+# What is averaged: the values, or their absolute or squared differences from a centre.
+_VALUES, _DEVIATIONS, _SQUARES = range(3)
+_COST = 300
 
 
 def one_pass_means(series: Floats) -> Floats:
     """Average each row as R's ``colMeans`` does a column, and ``mean`` does integers."""
-    totals, counts = extended_sums(series)
-    with np.errstate(invalid="ignore"):
-        return (totals / counts).astype(np.float64)
+    return _by_row(series, _VALUES, None, corrected=False)
 
 
-def two_pass_means(
-    series: Floats, term: Callable[[Floats], Floats] = lambda block: block
-) -> Floats:
-    """Average each row of ``term(series)`` as R's ``mean`` does, correcting a first estimate."""
-    with np.errstate(invalid="ignore"):
-        totals, counts = extended_sums(series, term)
-        first = totals / counts
-        residuals, _ = extended_sums(series, lambda block: term(block) - first[:, None])
-        return np.where(np.isfinite(first), first + residuals / counts, first).astype(np.float64)
+def two_pass_means(series: Floats) -> Floats:
+    """Average each row as R's ``mean`` does, correcting a first estimate."""
+    return _by_row(series, _VALUES, None, corrected=True)
+
+
+def mean_deviations(series: Floats, centres: Floats) -> Floats:
+    """Return R's ``mean(abs(row - centre))`` for each row."""
+    return _by_row(series, _DEVIATIONS, centres, corrected=True)
+
+
+def root_mean_squares(series: Floats) -> Floats:
+    """Return the divisors of R's ``scale``: the standard deviations, if the rows are centred."""
+    return _by_row(series, _SQUARES, None, corrected=False)
 
 
 def mean(values: Floats) -> float:
     """Return R's ``mean(values, na.rm = TRUE)``."""
     return float(two_pass_means(values[None, :])[0])
+
+
+@inlined
+def total(values: Floats) -> float:
+    """Return R's ``sum(values)``; here NaN counts."""
+    running = extended(0)
+    for value in values:
+        running = running + value
+    return rounded(running)
+
+
+def _by_row(series: Floats, term: int, centres: Floats | None, corrected: bool) -> Floats:
+    count, length = series.shape
+    rows = frozen(series.view())
+    offsets, out = np.zeros(count) if centres is None else np.array(centres), np.empty(count)
+    run_blocks(
+        lambda start, stop: _average(rows, term, offsets, corrected, out, start, stop),
+        count,
+        count * length * _COST,
+    )
+    return out
+
+
+@kernel
+def _average(
+    series: Floats, term: int, centres: Floats, corrected: bool, out: Floats, start: int, stop: int
+) -> None:
+    for row in range(start, stop):
+        estimate = extended(0)
+        for correcting in range(2 if corrected else 1):
+            running, count = extended(0), 0
+            for i in range(series.shape[1]):
+                value = series[row, i]
+                if term != _VALUES:
+                    gap = value - centres[row]
+                    value = abs(gap) if term == _DEVIATIONS else gap * gap
+                if value == value:
+                    running = running + (value - estimate)
+                    count += 1
+            if term == _SQUARES:
+                estimate = extended(math.sqrt(rounded(running) / max(1, count - 1)))
+            elif not correcting or abs(rounded(estimate)) < math.inf:
+                estimate = estimate + running / count
+        out[row] = rounded(estimate)

@@ -32,6 +32,8 @@ class Dissimilarity(Result):
         The method of `dist`, and the Minkowski power.
     Metric : str or None
         The metric, if a function of R's cluster package made the object.
+    Types : tuple of str or None
+        The letter of each variable's type, if `daisy` used Gower's coefficient.
     Diag, Upper : bool
         Whether the diagonal and the upper triangle are printed.
     """
@@ -43,6 +45,7 @@ class Dissimilarity(Result):
     Metric: str | None = None
     Diag: bool = False
     Upper: bool = False
+    Types: tuple[str, ...] | None = None
 
     @property
     def Size(self) -> int:
@@ -65,7 +68,9 @@ class Dissimilarity(Result):
     def summary(self) -> "DissimilaritySummary":
         """Summarise the values as R's ``summary`` does."""
         missing = int(np.isnan(self.values).sum())
-        return DissimilaritySummary(six_numbers(self.values), missing, self.Size, self.Metric)
+        return DissimilaritySummary(
+            six_numbers(self.values), missing, self.Size, self.Metric, self.Types
+        )
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype, copy=copy)
@@ -81,7 +86,7 @@ class Dissimilarity(Result):
             triangle = triangle_lines(self.values, names, self.Diag, self.Upper, limit)
         if self.Metric is None:
             return triangle
-        return ["Dissimilarities :", *triangle, "", *_footer(self.Metric, self.Size)]
+        return ["Dissimilarities :", *triangle, "", *_footer(self)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,6 +97,7 @@ class DissimilaritySummary(Result):
     _missing: int
     Size: int
     Metric: str | None
+    Types: tuple[str, ...] | None
 
     @property
     def n(self) -> int:
@@ -110,9 +116,10 @@ class DissimilaritySummary(Result):
         return [
             f"{self.n} dissimilarities, summarized :",
             *six_number_lines(rounded, self._missing),
-            *_footer(self.Metric, self.Size),
+            *_footer(self),
         ]
 
 
-def _footer(metric: str, size: int) -> list[str]:
-    return [f"Metric :  {metric} ", f"Number of objects : {size}"]
+def _footer(d: Dissimilarity | DissimilaritySummary) -> list[str]:
+    types = "" if d.Types is None else f";  Types = {', '.join(d.Types)} "
+    return [f"Metric :  {d.Metric} {types}", f"Number of objects : {d.Size}"]

@@ -1,4 +1,4 @@
-"""How numba turns the operations of `simd` into LLVM vector instructions."""
+"""How numba turns the operations of `simd` and `extended` into LLVM instructions."""
 
 import itertools
 import operator
@@ -26,6 +26,31 @@ class Mask(types.Type):
     """numba's type for `LANES` truth values."""
 
 
+class Extended(types.Type):
+    """numba's type for an extended-precision number."""
+
+
+class _X87(ir.Type):
+    """LLVM's 80-bit float, which llvmlite has no class for."""
+
+    def _to_string(self) -> str:
+        return "x86_fp80"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _X87)
+
+    def __hash__(self) -> int:
+        return hash(_X87)
+
+
+def extended_type(has_80_bits: bool) -> Extended:
+    """Make the `Extended` type, held in 80 bits or as a double."""
+    held = _X87() if has_80_bits else ir.DoubleType()
+    register_model(Extended)(lambda manager, kind: models.PrimitiveModel(manager, kind, held))
+    return Extended("Extended")
+
+
+ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 PACK, MASK = Pack("Pack"), Mask("Mask")
 OPERAND = (Pack, types.Number)
 
@@ -151,12 +176,7 @@ def _lower_operators() -> None:
     def comparison(symbol: str) -> Callable[[Emitter], Any]:
         return lambda e: e.builder.fcmp_ordered(symbol, e.pack(0), e.pack(1))
 
-    for name, instruction in {
-        "add": "fadd",
-        "sub": "fsub",
-        "mul": "fmul",
-        "truediv": "fdiv",
-    }.items():
+    for name, instruction in ARITHMETIC.items():
         lowered(PACK, *binary, emit=arithmetic(instruction))(getattr(operator, name))
     for name, symbol in {"lt": "<", "le": "<=", "eq": "==", "ge": ">=", "gt": ">"}.items():
         lowered(MASK, *binary, emit=comparison(symbol))(getattr(operator, name))

@@ -4,9 +4,10 @@ Costs are in rough units of one arithmetic operation on one number in a pack, ab
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 
 from rcluster._runtime.options import settings
 
@@ -14,6 +15,19 @@ WORTH_THREADS = 20_000_000  # below this, waking a thread takes about as long as
 LONGEST_BLOCK = 2_000_000_000  # keeps Ctrl-C and progress bars responsive
 _BLOCKS_PER_THREAD = 2
 _MOST_THREADS = 1024
+
+
+class _Membership(threading.local):
+    abandoned: threading.Event | None = None  # of the parallel work that this thread is part of
+
+
+_membership = _Membership()
+
+
+def stop_if_abandoned() -> None:
+    """End a long task whose work is no longer wanted, as after Ctrl-C on the calling thread."""
+    if _membership.abandoned is not None and _membership.abandoned.is_set():
+        raise CancelledError
 
 
 def _renew_pool() -> None:
@@ -47,18 +61,23 @@ def run_blocks(
             advance(size)
         return
 
-    threads = min(settings.threads, int(2 * cost / WORTH_THREADS))
+    outer = _membership.abandoned
+    threads = 1 if outer else min(settings.threads, int(2 * cost / WORTH_THREADS))
     count = max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
     length = -(-size // (count * multiple)) * multiple
     waiting = deque(range(0, size, length))
     finished: deque[int] = deque()
+    n_helpers = min(threads, len(waiting)) - 1
+    abandoned = threading.Event() if n_helpers else outer
 
     def report() -> None:
         while advance is not None and finished:
             advance(finished.popleft())
 
     def drain(after_each: Callable[[], None] = lambda: None) -> None:
+        _membership.abandoned = abandoned
         while True:
+            stop_if_abandoned()
             try:
                 start = waiting.popleft()
             except IndexError:
@@ -68,15 +87,19 @@ def run_blocks(
             finished.append(stop - start)
             after_each()
 
-    # The caller works too and never waits for a helper that has not started, so nested and
-    # concurrent calls cannot deadlock.
-    helpers = [_pool.submit(drain) for _ in range(min(threads, len(waiting)) - 1)]
+    # The caller works too and never waits for a helper that has not started, so concurrent calls
+    # cannot deadlock. Work nested in parallel work stays on its thread.
+    helpers = [_pool.submit(drain) for _ in range(n_helpers)]
     try:
         drain(report)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    except BaseException:
+        if abandoned is not None:
+            abandoned.set()
+        wait([helper for helper in helpers if not helper.cancel()])
+        raise
     finally:
-        waiting.clear()
-        started = [helper for helper in helpers if not helper.cancel()]
-        wait(started)
-    for helper in started:
-        helper.result()
+        _membership.abandoned = outer
     report()

@@ -20,7 +20,13 @@ from rcluster.validate._conversion import as_r, matrix
 from rcluster.validate._session import Outcome, RSession
 from rcluster.validate._values import RValue, differences, numbers
 
+_R_NAMES = {"as_dist": "as.dist", "sample_int": "sample.int"}
+_FACTOEXTRA = {"get_dist"}
+# The gap statistic rests on a matrix product, whose last bits differ between builds of R too.
+_TOLERANCES = {"clusGap": 1e-12}
+
 _RUN = """
+if (factoextra) suppressMessages(library(factoextra))
 assign(".Random.seed", seed, globalenv())
 value <- eval(call, data, globalenv())
 outcome <- list(value = value, seed = get(".Random.seed", globalenv()))
@@ -66,11 +72,11 @@ def side_by_side(
 ) -> Comparison:
     """Call `function` and its namesake in R with the same arguments, and compare everything."""
     given = dict(zip(inspect.signature(function).parameters, args, strict=False)) | kwargs
-    call = describe_call(function.__name__.replace("_", "."), given, None)
+    call = describe_call(_R_NAMES.get(function.__name__, function.__name__), given, None)
     data = {
         shown.name: given[name]
         for name, shown in call.arguments
-        if name and isinstance(shown, Symbol)
+        if name and isinstance(shown, Symbol) and not callable(given[name])
     }
     seed = numbers(stream.to_r(), "integer")
 
@@ -84,6 +90,7 @@ def side_by_side(
     outcome = r.attempt(
         _RUN,
         seed=seed,
+        factoextra=call.function in _FACTOEXTRA,
         call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:])),
         data=data,
         prints=isinstance(result, Result),
@@ -128,7 +135,8 @@ def _disagreements(call: Call, result: Any, warned: list[str], outcome: Outcome)
 
 def _value_differences(call: Call, result: Any, theirs: RValue) -> Iterator[str]:
     if call.function != "scale":
-        return differences(as_r(result), _without_unkept(theirs), "value")
+        tolerance = _TOLERANCES.get(call.function, 0)
+        return differences(as_r(result), _without_unkept(theirs), "value", tolerance)
     if isinstance(result, pd.DataFrame):
         ours = matrix(result, names_or_none(result.index))
         return differences(ours, _without_unkept(theirs), "value")

@@ -16,12 +16,15 @@ from rcluster._inputs.table import as_frame_or_array
 from rcluster._printing.calls import Call, Symbol
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
+from rcluster._results.gap import ClusGap
+from rcluster._results.kmeans import Kmeans
 from rcluster._results.pam import Pam
 from rcluster._results.partition import MedoidPartition, PartitionSummary
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
 from rcluster.validate._values import NULL, RValue, named_list, numbers, strings
 
 _LARGEST_R_INTEGER = 2**31 - 1
+_NA_MESSAGE = "NA-values in the dissimilarity matrix !"
 
 
 @singledispatch
@@ -80,6 +83,8 @@ def _(d: Dissimilarity) -> RValue:
         "method": as_r(d.method),
         "p": as_r(d.p),
         "Metric": as_r(d.Metric),
+        "Types": strings(d.Types),
+        "NA.message": as_r(_NA_MESSAGE) if d.Metric and np.isnan(d.values).any() else NULL,
         "class": strings(["dist"] if d.Metric is None else ["dissimilarity", "dist"]),
     }
     return numbers(d.values).having(attributes)
@@ -112,6 +117,35 @@ def _(fit: Clara) -> RValue:
         "silinfo": as_r(fit.silinfo),
     }
     return _partition(fit, components, "clara")
+
+
+@as_r.register
+def _(fit: Kmeans) -> RValue:
+    components = {
+        "cluster": as_r(fit.cluster),
+        "centers": matrix(fit.centers, fit.centers.index),
+        "totss": as_r(fit.totss),
+        "withinss": numbers(fit.withinss),
+        "tot.withinss": as_r(fit.tot_withinss),
+        "betweenss": as_r(fit.betweenss),
+        "size": numbers(fit.size, "integer"),
+        "iter": numbers(fit.iter, "integer"),
+        "ifault": NULL if fit.ifault is None else numbers(fit.ifault, "integer"),
+    }
+    return named_list(components, "kmeans")
+
+
+@as_r.register
+def _(gap: ClusGap) -> RValue:
+    components = {
+        "Tab": matrix(gap.Tab, None),
+        "call": as_r(gap._call),
+        "spaceH0": as_r(gap.spaceH0),
+        "n": numbers(gap.n, "integer"),
+        "B": numbers(gap.B, "integer"),
+        "FUNcluster": NULL,
+    }
+    return named_list(components, "clusGap")
 
 
 @as_r.register

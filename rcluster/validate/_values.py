@@ -63,8 +63,8 @@ def named_list(elements: Mapping[str, RValue], *classes: str) -> RValue:
     return RValue("list", list(elements.values())).having(attributes)
 
 
-def differences(ours: RValue, theirs: RValue, path: str) -> Iterator[str]:
-    """Describe every way in which two objects differ; numbers must be equal to the last bit."""
+def differences(ours: RValue, theirs: RValue, path: str, tolerance: float = 0) -> Iterator[str]:
+    """Describe every way in which two objects differ; by default, even in a last bit."""
     both_numeric = ours.kind in NUMERIC_KINDS and theirs.kind in NUMERIC_KINDS
     if ours.kind != theirs.kind and not both_numeric:
         yield f"{path}: {ours.kind} here, {theirs.kind} in R"
@@ -78,17 +78,19 @@ def differences(ours: RValue, theirs: RValue, path: str) -> Iterator[str]:
         for place, (mine, other) in enumerate(zip(ours.data, theirs.data, strict=True)):
             name = ours.names[place] if ours.names else ""
             yield from differences(
-                mine, other, f"{path}${name}" if name else f"{path}[[{place + 1}]]"
+                mine, other, f"{path}${name}" if name else f"{path}[[{place + 1}]]", tolerance
             )
     else:
-        yield from _unequal_entries(np.asarray(ours.data), np.asarray(theirs.data), path)
+        yield from _unequal_entries(np.asarray(ours.data), np.asarray(theirs.data), path, tolerance)
     for name in sorted({*ours.attributes, *theirs.attributes}):
         mine, other = ours.attributes.get(name, NULL), theirs.attributes.get(name, NULL)
         yield from differences(mine, other, f"{path}@{name}")
 
 
-def _unequal_entries(ours: Any, theirs: Any, path: str) -> Iterator[str]:
-    unequal = np.flatnonzero((ours != theirs) & ((ours == ours) | (theirs == theirs)))
+def _unequal_entries(ours: Any, theirs: Any, path: str, tolerance: float) -> Iterator[str]:
+    numeric = ours.dtype.kind == "f"
+    same = np.isclose(ours, theirs, 0, tolerance, equal_nan=True) if numeric else ours == theirs
+    unequal = np.flatnonzero(~same)
     if unequal.size:
         first = unequal[0]
         yield (

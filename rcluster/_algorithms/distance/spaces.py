@@ -8,7 +8,7 @@ of its own and adds its variables first to last, which is R's order of arithmeti
 
 import math
 import sys
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from rcluster._runtime.arrays import Bools, Floats
 from rcluster._runtime.jit import inlined, method
@@ -256,7 +256,17 @@ def _raised(base: Pack, exponent: float) -> Pack:
 
 ClusterRows: TypeAlias = CompleteRows | IncompleteRows | JaccardRows
 Rows: TypeAlias = ClusterRows | DistRows
-Space: TypeAlias = Square | Condensed | LowerTriangle | Rows
+
+
+class Space(Protocol):
+    """A named tuple of arrays and numbers with this method; `pair_cost` and `span` are optional."""
+
+    @property
+    def n(self) -> int:
+        """The number of objects."""
+
+    def distances(self, origin: int, start: int) -> Pack:
+        """Return the distances from object `origin` to the pack of objects at `start`."""
 
 
 @inlined

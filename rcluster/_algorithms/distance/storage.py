@@ -17,22 +17,27 @@ from rcluster._runtime.progress import Progress
 from rcluster._runtime.simd import LANES, count_from, padded_zeros, store, where
 from rcluster._runtime.threads import run_blocks
 
+_FEWER_ROWS = "use fewer rows"
 _WRITE_COST = 40
 _LARGEST_SQUARE_OBJECTS = 8192  # 512 MB
 _DEAR_PAIR = 60
 
 
-def to_condensed(space: Space, alternative: str = "use fewer rows") -> Floats:
-    """Return the distances of all pairs in R's order, or refuse if they cannot fit in memory."""
-    n = space.n
+def new_condensed(n: int, alternative: str = _FEWER_ROWS) -> Floats:
+    """Allocate the distances of all pairs, or refuse if they cannot fit in memory."""
     pairs = n * (n - 1) // 2
     require_memory(8 * pairs, f"the {pairs:,} distances between {n:,} objects", alternative)
-    values = np.empty(pairs)
+    return np.empty(pairs)
+
+
+def to_condensed(space: Space, alternative: str = _FEWER_ROWS) -> Floats:
+    """Return the distances of all pairs in R's order."""
+    n, values = space.n, new_condensed(space.n, alternative)
     with Progress("distances", "rows", n) as progress:
         run_blocks(
             lambda start, stop: _fill_condensed(space, values, np.empty(LANES), start, stop),
             n,
-            pairs * (pair_cost(space) + _WRITE_COST),
+            values.size * (pair_cost(space) + _WRITE_COST),
             advance=progress.advance,
         )
     return frozen(values)

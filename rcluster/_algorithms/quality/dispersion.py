@@ -5,7 +5,6 @@ import numpy as np
 from rcluster._algorithms.distance.spaces import (
     EUCLIDEAN,
     CompleteRows,
-    DistRows,
     Space,
     distances,
     pair_cost,
@@ -15,64 +14,64 @@ from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import kernel
 from rcluster._runtime.simd import (
     LANES,
-    add_in_order,
     count_from,
     load,
     padded,
     padded_zeros,
     power,
-    splat,
+    store,
     where,
 )
 from rcluster._runtime.threads import run_blocks
 
 
-def dispersion(space: Space, labels: Ints, exponent: float) -> float:
-    """Return the dispersion under `labels`, which run from 0 without gaps; no pair is stored.
+def dispersions(space: Space, labellings: Ints, exponent: float) -> Floats:
+    """Return the dispersion under each row of `labellings`, whose labels run from 0.
 
-    R adds the pairs in extended precision, so the last digit or two can differ from its figure.
+    No pair is stored. R adds the pairs in extended precision, so its last digit can differ.
     """
-    n, sizes = space.n, np.bincount(labels)
+    count, n = labellings.shape
     if isinstance(space, CompleteRows) and space.metric == EUCLIDEAN and exponent == 2:
-        return sum(_squares_about_means(variable[:n], labels, sizes) for variable in space.columns)
+        return np.array([_squares_about_means(space.columns[:, :n], row) for row in labellings])
 
-    ends = np.full(n, n)
-    if isinstance(space, CompleteRows | DistRows):  # sorted, a row meets only its own cluster
-        order = labels.argsort(kind="stable")
-        columns, labels = padded_zeros(len(space.columns), n), labels[order]
-        columns[:, :n] = space.columns[:, order]
-        space, ends = space._replace(columns=columns), sizes.cumsum()[labels]
-    groups, sums = np.zeros(padded(n), np.int32), np.zeros(n)
-    groups[:n] = labels
+    groups, sums = np.zeros((count, padded(n)), np.int32), padded_zeros(count, n)
+    groups[:, :n] = labellings + (labellings.max() + 1) * np.arange(count)[:, None]
     run_blocks(
-        lambda start, stop: _sum_later(space, groups, ends, float(exponent), sums, start, stop),
+        lambda start, stop: _sum_earlier(space, groups, float(exponent), sums, start, stop),
         n,
-        float(ends.sum() - n * n / 2) * pair_cost(space),
+        n * n / 2 * (pair_cost(space) + 5 * count),
+        multiple=LANES,
     )
-    return float((sums / sizes[labels]).sum())
+    sizes = np.bincount(groups[:, :n].ravel())
+    totals: Floats = (sums[:, :n] / sizes[groups[:, :n]]).sum(axis=1)
+    return totals
 
 
-def _squares_about_means(variable: Floats, labels: Ints, sizes: Ints) -> float:
-    centred = variable - variable[0]  # so that data far from the origin keeps its digits
-    centred -= (np.bincount(labels, centred) / sizes)[labels]
-    return float(np.square(centred, out=centred).sum())
+def _squares_about_means(variables: Floats, labels: Ints) -> float:
+    sizes, total = np.maximum(np.bincount(labels), 1), 0.0
+    members = np.zeros(sizes.size, np.intp)
+    members[labels] = np.arange(labels.size)
+    for variable in variables:
+        centred = variable - variable[members][labels]  # keeps the digits far from the origin
+        centred -= (np.bincount(labels, centred) / sizes)[labels]
+        total += np.square(centred, out=centred).sum()
+    return total
 
 
 @kernel
-def _sum_later(
-    space: Space, groups: Ints, ends: Ints, exponent: float, sums: Floats, start: int, stop: int
+def _sum_earlier(
+    space: Space, groups: Ints, exponent: float, sums: Floats, start: int, stop: int
 ) -> None:
-    """Add up each object's powers with its cluster's later members, all before `ends`."""
+    """Add up, in each object's lane, its powers with the earlier members of its cluster."""
     length = span(space)
-    for block in range(start - start % length, ends[stop - 1], length):
-        for j in range(start, min(stop, block + length)):
-            packs = range(max(block, j - j % LANES), min(block + length, ends[j]), LANES)
-            total = splat(0)
-            for i in packs:
-                term, other = distances(space, j, i), count_from(i)
+    for block in range(start, stop, length):
+        end = min(block + length, stop)
+        for j in range(end):
+            for i in range(max(block, j - j % LANES), end, LANES):
+                term = distances(space, j, i)
                 if exponent != 1:
                     term = term * term if exponent == 2 else power(term, exponent)
-                counted = (load(groups, i) == groups[j]) & (other > j) & (other < ends[j])
-                total = total + where(counted, term, 0)
-            if packs.start < packs.stop:
-                sums[j] = add_in_order(sums[j], total)
+                term = where(count_from(i) > j, term, 0)
+                for row in range(len(groups)):
+                    shared = load(groups, row, i) == groups[row, j]
+                    store(sums, row, i, load(sums, row, i) + where(shared, term, 0))

@@ -1,0 +1,1 @@
+"""k-means: R's three algorithms, and the exact methods for large data."""

@@ -1,0 +1,73 @@
+"""R's Lloyd (1957) or Forgy (1965): sums in row order, and no repair of empty clusters."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.centres.nearest import (
+    Bounds,
+    Points,
+    Scratch,
+    measure_drift,
+    new_bounds,
+    new_scratch,
+    plain_points,
+    sweep_cost,
+    sweep_directly,
+)
+from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS, Run, sum_squares, take_batch_means
+from rcluster._runtime.arrays import Floats
+from rcluster._runtime.threads import WORTH_THREADS
+
+_FRESH, _TO_SWEEP, _SWEPT = range(3)
+
+
+class Forgy(NamedTuple):
+    """A run of the algorithm."""
+
+    run: Run
+    points: Points
+    bounds: Bounds
+    scratch: Scratch
+    before: Floats
+    drift: Floats
+
+    def proceed(self) -> bool:
+        """Alternate sweeps and means. It returns for the caller to do a large sweep."""
+        run, bounds = self.run, self.bounds
+        status, (n, p), k = run.status, run.rows.shape, len(run.centres)
+        if status.stage == _FRESH:
+            status.stage, status.iteration = _TO_SWEEP, 1
+            for i in range(n):
+                run.labels[i], bounds.upper[i] = -1, math.inf
+        while status.iteration <= status.iteration_limit:
+            if status.stage == _TO_SWEEP:
+                status.stage = _SWEPT
+                status.allowance -= sweep_cost(n, p, k)
+                if status.allowance < 0 or sweep_cost(n, p, k) >= WORTH_THREADS:
+                    return False
+                sweep_directly(self.points, run.centres, self.drift, bounds, self.scratch, 0, n)
+            changed = False
+            for i in range(n):
+                changed |= run.labels[i] != bounds.labels[i]
+                run.labels[i] = bounds.labels[i]
+            if not changed:
+                break
+            for cluster in range(k):
+                for variable in range(p):
+                    self.before[cluster, variable] = run.centres[cluster, variable]
+            take_batch_means(run)
+            measure_drift(self.before, run.centres, self.drift)
+            status.stage, status.iteration = _TO_SWEEP, status.iteration + 1
+        if status.iteration > status.iteration_limit:
+            status.fault = OUT_OF_ITERATIONS
+        sum_squares(run, False)
+        return True
+
+
+def new_forgy(run: Run) -> Forgy:
+    """Set the algorithm up around `run`."""
+    (n, p), k = run.rows.shape, len(run.centres)
+    points, before = plain_points(run.rows), np.empty((k, p))
+    return Forgy(run, points, new_bounds(n), new_scratch(p), before, np.zeros(k))

@@ -1,0 +1,187 @@
+"""The definition of a row's nearest centre, and the sweep that applies it directly.
+
+The nearest centre has the least sum of squared differences, formed in doubles from the first
+variable to the last, as in R. The lowest index wins a tie, and a NaN centre never wins.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._runtime.jit import inlined, kernel, step
+from rcluster._runtime.simd import LANES, load, maximum, minimum, splat, sqrt, store, where
+from rcluster._runtime.threads import run_blocks
+
+_ROWS_AT_ONCE = 32 * LANES
+
+
+class Points(NamedTuple):
+    """Rows as they are clustered: ``(rows - shift) * scale``, times each row's own factor."""
+
+    rows: NDArray[Any]  # C-ordered, read-only, float32 or float64
+    shift: Floats
+    scale: Floats
+    factors: Floats  # empty if there are none
+
+
+class Bounds(NamedTuple):
+    """Each row's centre, with the bounds of Hamerly (2010) that can prove it still nearest."""
+
+    labels: Ints
+    upper: Floats  # on the distance to its own centre; infinite before the first sweep
+    lower: Floats  # on the distance to any other
+
+
+class Scratch(NamedTuple):
+    """Working space for one thread's `sweep_directly`."""
+
+    pending: Ints
+    tile: Floats
+
+
+def plain_points(rows: NDArray[Any]) -> Points:
+    """Take `rows` as they are."""
+    p = rows.shape[1]
+    return Points(frozen(rows.view()), np.zeros(p), np.ones(p), np.empty(0))
+
+
+def new_bounds(n: int) -> Bounds:
+    """Return bounds that prove nothing yet."""
+    return Bounds(np.zeros(n, np.int32), np.full(n, np.inf), np.zeros(n))
+
+
+def new_scratch(p: int) -> Scratch:
+    """Allocate working space for rows of `p` variables."""
+    return Scratch(np.empty(_ROWS_AT_ONCE, np.int64), np.zeros((p + 4, LANES)))
+
+
+@inlined
+def slack(p: int) -> float:
+    """Return a relative margin that covers the rounding in a distance of `p` variables."""
+    return (p + 16) * 2.0**-50
+
+
+@inlined
+def sweep_cost(n: int, p: int, k: int) -> float:
+    """Return the cost of a sweep that can skip nothing, in the units of `run_blocks`."""
+    return float(n) * (k * (3 * p + 5) + 30 * p)
+
+
+@step
+def measure_drift(before: Floats, after: Floats, drift: Floats) -> None:
+    """Bound how far each centre has moved. One that has become NaN is out of the race."""
+    for centre in range(len(after)):
+        squares = 0.0
+        for variable in range(after.shape[1]):
+            gap = after[centre, variable] - before[centre, variable]
+            squares += gap * gap
+        drift[centre] = math.sqrt(squares) * (1 + slack(after.shape[1])) if squares > 0 else 0.0
+
+
+@step
+def sweep_directly(
+    points: Points,
+    centres: Floats,
+    drift: Floats,
+    bounds: Bounds,
+    scratch: Scratch,
+    start: int,
+    stop: int,
+) -> int:
+    """Relabel rows `start` to `stop` after the centres drifted; return how many it measured."""
+    labels, upper, lower, pending = bounds.labels, bounds.upper, bounds.lower, scratch.pending
+    margin = slack(centres.shape[1])
+    fastest, most, second_most = 0, 0.0, 0.0
+    for centre in range(drift.size):
+        if drift[centre] > most:
+            fastest, most, second_most = centre, drift[centre], most
+        elif drift[centre] > second_most:
+            second_most = drift[centre]
+
+    measured = 0
+    for first in range(start, stop, pending.size):
+        count = 0
+        for i in range(first, min(first + pending.size, stop)):
+            row = np.uint64(i)  # unsigned, so that numba does not test for a negative index
+            label = np.uint32(labels[row])
+            upper[row] = own = (upper[row] + drift[label]) * (1 + margin)
+            lower[row] = other = (lower[row] - (second_most if label == fastest else most)) * (
+                1 - margin
+            )
+            pending[np.uint64(count)] = i
+            count += not own < other
+        for place in range(0, count, LANES):
+            rows = pending[place : min(place + LANES, count)]
+            fill_tile(points, rows, scratch.tile)
+            _relabel_tile(scratch.tile, centres, rows, bounds)
+        measured += count
+    return measured
+
+
+@inlined
+def fill_tile(points: Points, rows: Ints, tile: Floats) -> None:
+    """Put up to a pack of rows in the first lines of `tile`, a lane each."""
+    p, has_factors = points.rows.shape[1], points.factors.size > 0
+    for lane in range(rows.size):
+        row = points.rows[rows[lane]]
+        for variable in range(p):
+            tile[np.uint64(variable), np.uint64(lane)] = row[np.uint64(variable)]
+        if has_factors:
+            tile[p, lane] = points.factors[rows[lane]]
+    for variable in range(p):
+        values = (load(tile, variable, 0) - points.shift[variable]) * points.scale[variable]
+        store(tile, variable, 0, values * load(tile, p, 0) if has_factors else values)
+
+
+@inlined
+def squared_distances(tile: Floats, centre: Floats) -> Floats:
+    """Return the defining sum for each row of a tile."""
+    total = splat(0)
+    for variable in range(centre.size):
+        gap = load(tile, variable, 0) - centre[np.uint64(variable)]
+        total = total + gap * gap
+    return total
+
+
+@inlined
+def _relabel_tile(tile: Floats, centres: Floats, rows: Ints, bounds: Bounds) -> None:
+    p = centres.shape[1]
+    least, second, winner = splat(math.inf), splat(math.inf), splat(0)
+    for centre in range(len(centres)):
+        squares = squared_distances(tile, centres[centre])
+        second = minimum(maximum(least, squares), second)
+        least, winner = minimum(squares, least), where(squares < least, centre, winner)
+    store(tile, p + 1, 0, winner)
+    store(tile, p + 2, 0, sqrt(least) * (1 + slack(p)))
+    store(tile, p + 3, 0, sqrt(second) * (1 - slack(p)))
+    for lane in range(rows.size):
+        row = np.uint64(rows[lane])
+        bounds.labels[row] = tile[p + 1, lane]
+        bounds.upper[row], bounds.lower[row] = tile[p + 2, lane], tile[p + 3, lane]
+
+
+sweep_directly_kernel = kernel(sweep_directly)
+
+
+def label_rows(points: Points, centres: Floats) -> Ints:
+    """Return each row's nearest centre."""
+    bounds = new_bounds(len(points.rows))
+    sweep_in_parallel(points, centres, np.zeros(len(centres)), bounds)
+    if np.isinf(bounds.upper).any():
+        raise ValueError("some rows are so far from the centres that their distances overflow")
+    return bounds.labels
+
+
+def sweep_in_parallel(points: Points, centres: Floats, drift: Floats, bounds: Bounds) -> None:
+    """Run `sweep_directly` on all the rows."""
+    n, p = points.rows.shape
+    run_blocks(
+        lambda start, stop: sweep_directly_kernel(
+            points, centres, drift, bounds, new_scratch(p), start, stop
+        ),
+        n,
+        sweep_cost(n, p, len(centres)),
+    )

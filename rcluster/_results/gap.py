@@ -1,0 +1,104 @@
+"""The result of `clusGap`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.quality.gap import RULES, chosen_count
+from rcluster._inputs.arguments import choice
+from rcluster._printing.calls import Call
+from rcluster._printing.matrices import number_matrix
+from rcluster._printing.vectors import R_LIMIT, Limit
+from rcluster._results.base import Result, cluster_index, component
+from rcluster._runtime.arrays import Floats
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_COLUMNS = ("logW", "E.logW", "gap", "SE.sim")
+
+
+def maxSE(f: Any, SE_f: Any, method: str = "firstSEmax", SE_factor: float = 1) -> int:
+    """Choose k from a curve and its standard errors, as R's ``cluster::maxSE`` does.
+
+    Parameters
+    ----------
+    f, SE_f : array-like of shape (K,)
+    method : {"firstSEmax", "Tibs2001SEmax", "globalSEmax", "firstmax", "globalmax"}
+        The first local or the global maximum; with "SE", the smallest k that is within the margin
+        of it. "Tibs2001SEmax" takes the first k that is within the margin of the next.
+    SE_factor : float
+        The margin, in standard errors.
+
+    Returns
+    -------
+    int
+        Counting from 1.
+
+    Examples
+    --------
+    >>> rc.maxSE([1, 1.9, 2, 1.5], [0.2] * 4)
+    2
+    """
+    gaps, errors = np.asarray(f, np.float64), np.asarray(SE_f, np.float64)
+    if gaps.ndim != 1 or gaps.size == 0 or gaps.shape != errors.shape or np.isnan(gaps).any():
+        raise ValueError(
+            "'f' and 'SE_f' must be vectors of one length, with nothing missing in 'f'"
+        )
+    if not (errors >= 0).all() or not SE_factor >= 0:
+        raise ValueError("SE.f >= 0 are not all TRUE, or 'SE_factor' is negative")
+    return chosen_count(gaps, SE_factor * errors, choice("method", method, RULES))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClusGap(Result):
+    """The gap statistic for each number of clusters.
+
+    Attributes
+    ----------
+    spaceH0 : str
+        The shape of the reference sets.
+    n, B : int
+        The numbers of rows and of reference sets.
+    """
+
+    _table: Floats
+    _call: Call
+    spaceH0: str
+    n: int
+    B: int
+
+    @component
+    def Tab(self) -> pd.DataFrame:
+        """The columns ``logW``, ``E.logW``, ``gap`` and ``SE.sim``, indexed by k."""
+        return pd.DataFrame(self._table, cluster_index(len(self._table)), _COLUMNS, copy=False)
+
+    @property
+    def call(self) -> str:
+        """The call, in R's syntax."""
+        return str(self._call)
+
+    def print(self, method: str = "firstSEmax", SE_factor: float = 1) -> None:
+        """Print the table with the k that `maxSE` picks, as R's ``print(gap, method)`` does."""
+        print("\n".join(self._lines(R_LIMIT, method, SE_factor)))
+
+    def plot(self, **options: Any) -> "ggplot":
+        """Return the figure of `fviz_gap_stat`, which takes the `options`."""
+        import rcluster
+
+        return rcluster.fviz_gap_stat(self, **options)
+
+    def _lines(self, limit: Limit, method: str = "firstSEmax", factor: float = 1) -> list[str]:
+        method = choice("method", method, RULES)
+        gaps, errors = self._table[:, 2], self._table[:, 3]
+        k = "NA" if np.isnan(self._table).any() else maxSE(gaps, errors, method, factor)
+        margin = f", SE.factor={factor:g}" if "SE" in method else ""
+        return [
+            'Clustering Gap statistic ["clusGap"] from call:',
+            self.call,
+            f'B={self.B} simulated reference sets, k = 1..{gaps.size}; spaceH0="{self.spaceH0}"',
+            f" --> Number of clusters (method '{method}'{margin}): {k}",
+            *number_matrix(list(self._table.T), None, _COLUMNS, limit),
+        ]

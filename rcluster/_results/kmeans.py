@@ -1,0 +1,158 @@
+"""The result of `kmeans`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.centres.nearest import label_rows, plain_points
+from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._inputs.arguments import choice
+from rcluster._inputs.names import names_or_none
+from rcluster._inputs.ranges import check_complete
+from rcluster._inputs.table import Schema, read_table
+from rcluster._printing.matrices import cell_matrix, number_matrix
+from rcluster._printing.vectors import Limit, number_vector, string_vector
+from rcluster._results.base import Result, cluster_index, component, series
+from rcluster._runtime.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+COMPONENTS = (
+    *("cluster", "centers", "totss", "withinss", "tot.withinss", "betweenss"),
+    *("size", "iter", "ifault"),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Kmeans(Result):
+    """A k-means partition, with the components of R's ``kmeans``. It does not hold the data.
+
+    Attributes
+    ----------
+    totss, tot_withinss : float
+        The sums of squares about the overall mean, and about the clusters' centres.
+    iter : int
+        The iterations of the winning run; one more than the limit if it ran out.
+    ifault : int or None
+        2 if that run ran out of iterations, 4 if out of quick-transfer steps; otherwise 0 for
+        Hartigan-Wong and None for the other algorithms.
+    """
+
+    _labels: Ints
+    _index: pd.Index
+    _centres: Floats
+    _schema: Schema
+    _withinss: Floats
+    _sizes: Ints
+    totss: float
+    tot_withinss: float
+    iter: int
+    ifault: int | None
+
+    @component
+    def cluster(self) -> pd.Series:
+        """Each row's cluster, from 1 to k, on the index of the input."""
+        return series(self._labels, self._index, "cluster")
+
+    @component
+    def centers(self) -> pd.DataFrame:
+        """The centres, by cluster."""
+        return pd.DataFrame(self._centres, self._clusters, self._schema.names, copy=False)
+
+    @component
+    def withinss(self) -> pd.Series:
+        """Each cluster's sum of squares about its centre."""
+        return series(self._withinss, self._clusters)
+
+    @component
+    def size(self) -> pd.Series:
+        """The number of rows in each cluster."""
+        return series(self._sizes, self._clusters)
+
+    @property
+    def betweenss(self) -> float:
+        """The part of `totss` that the clusters account for."""
+        return self.totss - self.tot_withinss
+
+    def fitted(self, method: str = "centers") -> pd.DataFrame | pd.Series:
+        """Return each row's centre, or for "classes" its cluster, on the index of the input."""
+        if choice("method", method, ("centers", "classes")) == "classes":
+            return self.cluster
+        return pd.DataFrame(self._centres[self._labels - 1], self._index, self._schema.names)
+
+    def predict(self, newdata: Any) -> pd.Series:
+        """Label new rows by their nearest centre, the lowest on ties.
+
+        Parameters
+        ----------
+        newdata : array-like of shape (m, n_variables)
+            Columns are matched by name if both have names, and otherwise by position.
+
+        Returns
+        -------
+        pandas.Series
+            Labels from 1 to k, on the index of `newdata`.
+        """
+        table = read_table(newdata, "newdata", like=self._schema)
+        check_complete(table, "newdata", squared=False)
+        points = plain_points(np.ascontiguousarray(table.variables.T))
+        labels = label_rows(points, np.array(self._centres))
+        return pd.Series(np.add(labels, 1, dtype=np.int64), table.index, name="cluster", copy=False)
+
+    def plot(self, data: Any, **options: Any) -> "ggplot":
+        """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
+        import rcluster
+
+        return rcluster.fviz_cluster(self, data, **options)
+
+    def summary(self) -> "ComponentSummary":
+        """List the components and their lengths, which is all that R's ``summary`` does here."""
+        values = (getattr(self, name.replace(".", "_")) for name in COMPONENTS)
+        return ComponentSummary(tuple(0 if value is None else np.size(value) for value in values))
+
+    @property
+    def _clusters(self) -> pd.Index:
+        return cluster_index(len(self._centres))
+
+    def _lines(self, limit: Limit) -> list[str]:
+        sizes, headers = ", ".join(map(str, self._sizes)), names_or_none(self._schema.names)
+        share = f"{100 * self.betweenss / self.totss:5.1f}" if self.totss else "  NaN"
+        unconverged = ["Warning: did *not* converge in specified number of iterations"]
+        return [
+            f"K-means clustering with {self._sizes.size} clusters of sizes {sizes}",
+            "",
+            "Cluster means:",
+            *number_matrix(list(self._centres.T), self._clusters, headers, limit, nan="NaN"),
+            "",
+            "Clustering vector:",
+            *number_vector(self._labels, names_or_none(self._index), limit),
+            "",
+            "Within cluster sum of squares by cluster:",
+            *number_vector(self._withinss, limit=limit, nan="NaN"),
+            f" (between_SS / total_SS = {share} %)",
+            "",
+            "Available components:",
+            "",
+            *string_vector(COMPONENTS, quote=True),
+            *(unconverged if self.ifault == OUT_OF_ITERATIONS else []),
+        ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComponentSummary(Result):
+    """The lengths of a fit's components."""
+
+    _lengths: tuple[int, ...]
+
+    def _lines(self, limit: Limit) -> list[str]:
+        width = len(str(max(self._lengths)))
+        columns = [
+            [str(length).rjust(width) for length in self._lengths],
+            ["-none-"] * len(self._lengths),
+            ["numeric" if length else "NULL" for length in self._lengths],
+        ]
+        shape, headers = (len(COMPONENTS), 3), ("Length", "Class", "Mode")
+        return cell_matrix(lambda j, _: columns[j], shape, COMPONENTS, headers, limit, right=False)
