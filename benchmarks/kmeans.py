@@ -24,7 +24,9 @@ def kmeans(r: RSession, seed: int) -> Iterator[Race]:
 def daisy(r: RSession, seed: int) -> Iterator[Race]:
     """Race Gower's coefficient on four numeric and four categorical columns, and a correlation."""
     x = pd.DataFrame(blobs(4000, 8, 10, seed), columns=list("abcdefgh"))
-    mixed = x.assign(**{name: pd.qcut(x[name], 4, list("pqrs")).cat.as_unordered() for name in "efgh"})
+    mixed = x.assign(
+        **{name: pd.qcut(x[name], 4, list("pqrs")).cat.as_unordered() for name in "efgh"}
+    )
     yield against_r(r, "`daisy`, Gower, 4,000 x 8", 15, rc.daisy, mixed)
     yield against_r(r, "`get_dist`, Pearson, 4,000 x 8", None, rc.get_dist, x, "pearson")
 

@@ -69,7 +69,9 @@ def seconds(call: Callable[[], object]) -> float:
 
 def r_seconds(r: RSession, code: str, seed: int | None = None, **data: Any) -> float:
     """Time R `code` in the same way, inside R, with `data` already there."""
-    timed = r.evaluate(_R_TIMER, code=code, data=data, seed=seed, rounds=_ROUNDS, shortest=_SHORTEST_ROUND)
+    timed = r.evaluate(
+        _R_TIMER, code=code, data=data, seed=seed, rounds=_ROUNDS, shortest=_SHORTEST_ROUND
+    )
     return float(timed.data[0])
 
 

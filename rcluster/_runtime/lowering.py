@@ -12,6 +12,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 LANES = 32
+LINE = 8  # doubles in a cache line
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
@@ -75,13 +76,12 @@ class Emitter:
         first = self.builder.insert_element(_DOUBLES(None), number, _INT32(0))
         return self.builder.shuffle_vector(first, first, ir.VectorType(_INT32, LANES)(None))
 
-    def intrinsic(self, name: str, *values: Any, returns: Any = _DOUBLES) -> Any:
+    def intrinsic(self, name: str, *values: Any, returns: Any = _DOUBLES, flags: Any = ()) -> Any:
         """Call the LLVM intrinsic `name` on vectors of doubles."""
         kind = ir.FunctionType(returns, [value.type for value in values])
         name = f"llvm.{name}.v{LANES}f64"
-        return self.builder.call(
-            cgutils.get_or_insert_function(self.builder.module, kind, name), values
-        )
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, values, fastmath=flags)
 
     def select_if(self, comparison: str) -> Any:
         """Return the first argument where it compares so with the second, else the second."""
@@ -102,6 +102,27 @@ class Emitter:
         self.builder.store(packed, pointer, align=1)
         return self.context.get_dummy_value()
 
+    def prefetch(self) -> Any:
+        """Ask for the cache lines of the pack at the array and index in the arguments."""
+        build, byte_pointer = self.builder, ir.IntType(8).as_pointer()
+        first = build.bitcast(self._pack_pointer(len(self.values)), byte_pointer)
+        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(build.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, LANES * self.kinds[0].dtype.bitwidth // 8, 64):
+            build.call(
+                function, [build.gep(first, [_INT32(offset)]), _INT32(0), _INT32(3), _INT32(1)]
+            )
+        return self.context.get_dummy_value()
+
+    def add_line(self) -> Any:
+        """Add a cache line of the third argument, from the index in the fourth, to the first."""
+        line = ir.VectorType(ir.DoubleType(), LINE).as_pointer()
+        source = Emitter(self.context, self.builder, self.kinds[2:], self.values[2:])
+        to, other = (self.builder.bitcast(e._pack_pointer(2), line) for e in (self, source))
+        total = self.builder.fadd(self.builder.load(to, align=1), self.builder.load(other, align=1))
+        self.builder.store(total, to, align=1)
+        return self.context.get_dummy_value()
+
     def gather(self) -> Any:
         """Read the entries of the first argument at the positions in the second."""
         build = self.builder
@@ -112,10 +133,14 @@ class Emitter:
             packed = build.insert_element(packed, entry, lane)
         return packed
 
+    def lane_bits(self) -> Any:
+        """Return the mask in the first argument as the bits of an integer."""
+        bits = self.builder.bitcast(self.values[0], ir.IntType(LANES))
+        return self.builder.zext(bits, ir.IntType(64))
+
     def any_lane(self) -> Any:
         """Tell whether the mask in the first argument holds in some lane."""
-        bits = self.builder.bitcast(self.values[0], ir.IntType(LANES))
-        return self.builder.icmp_unsigned("!=", bits, bits.type(0))
+        return self.builder.icmp_unsigned("!=", self.lane_bits(), ir.IntType(64)(0))
 
     def lane_numbers(self) -> Any:
         """Return the first argument plus 0, 1, 2, ..."""

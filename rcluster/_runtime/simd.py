@@ -10,19 +10,20 @@ import math
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
 from rcluster._runtime import lowering
 from rcluster._runtime.arrays import Bools, Floats
 from rcluster._runtime.lowering import LANES as LANES
+from rcluster._runtime.lowering import LINE as LINE
 from rcluster._runtime.lowering import MASK, OPERAND, PACK, Emitter, lowered
 
 Pack: TypeAlias = Floats
 Mask: TypeAlias = Bools
 
 _PLACES = (types.Array, types.Integer), (types.Array, types.Integer, types.Integer)
-_CACHE_LINE = 64
 
 
 def padded(n: int) -> int:
@@ -33,12 +34,16 @@ def padded(n: int) -> int:
 def padded_zeros(rows: int, n: int) -> Floats:
     """Allocate `rows` rows of at least `n` zeros, to be read in packs.
 
-    Rows start on cache lines. Their length is an odd number of packs, since a power of two
-    would send the same column of every row to one cache set.
+    A row's length is an odd number of packs, since a power of two would send the same column of
+    every row to one cache set.
     """
-    width = padded(n) | LANES
-    raw = np.zeros(rows * width + _CACHE_LINE // 8)
-    skip = -raw.ctypes.data % _CACHE_LINE // 8
+    return aligned_zeros(rows, padded(n) | LANES)
+
+
+def aligned_zeros(rows: int, width: int) -> Floats:
+    """Allocate a matrix of zeros that starts on a cache line."""
+    raw = np.zeros(rows * width + LINE)
+    skip = -raw.ctypes.data // 8 % LINE
     return raw[skip : skip + rows * width].reshape(rows, width)
 
 
@@ -53,6 +58,23 @@ def store(array: NDArray[Any], *index_then_pack: Any) -> None:
     """Write a pack from ``array[index]`` onwards."""
     *row, start, pack = index_then_pack
     array[(*row, start + np.arange(LANES))] = pack
+
+
+@lowered(types.none, _PLACES[0] * 2, emit=Emitter.add_line)
+def add_line(target: Floats, start: int, source: Floats, source_start: int) -> None:
+    """Add `LINE` doubles of one vector to another; for rows much shorter than a pack."""
+    target[start : start + LINE] += source[source_start : source_start + LINE]
+
+
+@lowered(types.none, *_PLACES, emit=Emitter.prefetch)
+def prefetch(array: NDArray[Any], *index: int) -> None:
+    """Hint that a pack will soon be read; the index may lie outside the array."""
+
+
+@lowered(PACK, (OPERAND,) * 3, emit=lambda e: e.intrinsic("fmuladd", *map(e.pack, range(3))))
+def multiply_add(left: Pack, right: Pack, addend: Pack) -> Pack:
+    """Return ``left * right + addend``, perhaps with one rounding, so never for R's arithmetic."""
+    return left * right + addend
 
 
 @lowered(PACK, (types.Array, lowering.Pack), emit=Emitter.gather)
@@ -132,8 +154,24 @@ def add_in_order(total: float, pack: Pack) -> float:
 @lowered(
     types.float64,
     (lowering.Pack,),
-    emit=lambda e: e.intrinsic("vector.reduce.fmin", *e.values, returns=e.values[0].type.element),
+    emit=lambda e: e.intrinsic(
+        "vector.reduce.fmin", *e.values, returns=e.values[0].type.element, flags=("nnan",)
+    ),
 )
 def smallest_lane(pack: Pack) -> float:
-    """Return the least value in `pack`."""
+    """Return the least value in `pack`, which must hold no NaN."""
     return float(np.fmin.reduce(pack))
+
+
+@lowered(types.int64, (lowering.Mask,), emit=Emitter.lane_bits)
+def lane_bits(mask: Mask) -> int:
+    """Return an integer with a bit set for each lane in which `mask` holds."""
+    return sum(1 << lane for lane in np.flatnonzero(mask).tolist())
+
+
+@lowered(
+    types.int64, (types.Integer,), emit=lambda e: e.builder.cttz(e.values[0], ir.IntType(1)(0))
+)
+def lowest_bit(bits: int) -> int:
+    """Return the place of the lowest bit that is set in a 64-bit integer."""
+    return (int(bits) & -int(bits)).bit_length() - 1

@@ -49,7 +49,7 @@ class Forgy(NamedTuple):
                     return False
                 sweep_directly(self.points, run.centres, self.drift, bounds, self.scratch, 0, n)
             changed = False
-            for i in range(n):
+            for i in range(np.uint64(n)):
                 changed |= run.labels[i] != bounds.labels[i]
                 run.labels[i] = bounds.labels[i]
             if not changed:

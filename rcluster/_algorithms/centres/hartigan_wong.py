@@ -23,8 +23,8 @@ from rcluster._algorithms.centres.runs import (
     take_batch_means,
 )
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import inlined, merged, step
-from rcluster._runtime.simd import LANES, any_lane, count_from, load, padded
+from rcluster._runtime.jit import inlined, merged
+from rcluster._runtime.simd import LANES, count_from, lane_bits, load, lowest_bit, padded
 
 _ASSIGN, _OPTIMAL, _QUICK, _ENDED = range(4)
 _NEVER = -(2**62)
@@ -143,17 +143,13 @@ def _best_other(self: HartiganWong, i: int) -> tuple[int, float]:
     for first in range(0, squares.size, LANES):
         others = ~((count_from(first) == home) | (count_from(first) == runner_up))
         near = cost * (1 + _MARGIN)
-        if not any_lane(others & (load(squares, first) * load(grow, first) <= near)):
-            continue
-        for other in range(first, min(first + LANES, self.live_before.size)):
-            if (
-                squares[other] * grow[other] <= near
-                and other != home
-                and other != runner_up
-                and (home_is_live or i + 1 < self.live_before[other])
-                and squares[other] < cost / grow[other]
-            ):
-                best, cost = other, squares[other] * grow[other]
+        open_lanes = lane_bits(others & (load(squares, first) * load(grow, first) <= near))
+        while open_lanes:
+            other = first + lowest_bit(open_lanes)
+            open_lanes &= open_lanes - 1
+            is_live = home_is_live | (i + 1 < self.live_before[other])
+            wins = is_live & (squares[other] < cost / grow[other])
+            best, cost = other if wins else best, squares[other] * grow[other] if wins else cost
     return int(best), cost
 
 
@@ -207,7 +203,7 @@ def _visit(self: HartiganWong, i: int, visit: int) -> None:
         self.safe_travel[i] = lead * (1 - _MARGIN) - math.sqrt(saving)
 
 
-@step
+@inlined
 def _move(self: HartiganWong, i: int, visit: int, live_before: int) -> None:
     """Move row `i` to its runner-up, and make its old home the runner-up."""
     run = self.run

@@ -12,7 +12,18 @@ from numpy.typing import NDArray
 
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.jit import inlined, kernel, step
-from rcluster._runtime.simd import LANES, load, maximum, minimum, splat, sqrt, store, where
+from rcluster._runtime.simd import (
+    LANES,
+    any_lane,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    splat,
+    sqrt,
+    store,
+    where,
+)
 from rcluster._runtime.threads import run_blocks
 
 _ROWS_AT_ONCE = 32 * LANES
@@ -137,23 +148,31 @@ def fill_tile(points: Points, rows: Ints, tile: Floats) -> None:
 
 
 @inlined
-def squared_distances(tile: Floats, centre: Floats) -> Floats:
-    """Return the defining sum for each row of a tile."""
+def squared_distances(tile: Floats, centre: Floats, exact: bool) -> Floats:
+    """Return the defining sum for each row of a tile, or more quickly one within `slack` of it."""
     total = splat(0)
     for variable in range(centre.size):
         gap = load(tile, variable, 0) - centre[np.uint64(variable)]
-        total = total + gap * gap
+        total = total + gap * gap if exact else multiply_add(gap, gap, total)
     return total
+
+
+@inlined
+def _two_nearest(tile: Floats, centres: Floats, exact: bool) -> tuple[Floats, Floats, Floats]:
+    least, second, winner = splat(math.inf), splat(math.inf), splat(0)
+    for centre in range(len(centres)):
+        squares = squared_distances(tile, centres[centre], exact)
+        second = minimum(maximum(least, squares), second)
+        least, winner = minimum(squares, least), where(squares < least, centre, winner)
+    return winner, least, second
 
 
 @inlined
 def _relabel_tile(tile: Floats, centres: Floats, rows: Ints, bounds: Bounds) -> None:
     p = centres.shape[1]
-    least, second, winner = splat(math.inf), splat(math.inf), splat(0)
-    for centre in range(len(centres)):
-        squares = squared_distances(tile, centres[centre])
-        second = minimum(maximum(least, squares), second)
-        least, winner = minimum(squares, least), where(squares < least, centre, winner)
+    winner, least, second = _two_nearest(tile, centres, False)
+    if any_lane(second <= least * (1 + slack(p))):
+        winner, least, second = _two_nearest(tile, centres, True)
     store(tile, p + 1, 0, winner)
     store(tile, p + 2, 0, sqrt(least) * (1 + slack(p)))
     store(tile, p + 3, 0, sqrt(second) * (1 - slack(p)))

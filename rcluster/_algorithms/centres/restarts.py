@@ -19,6 +19,7 @@ from rcluster._rbase.summation import total
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.extended import extended, rounded
 from rcluster._runtime.jit import kernel, merged
+from rcluster._runtime.simd import LANES
 from rcluster._runtime.threads import LONGEST_BLOCK, run_blocks, stop_if_abandoned
 
 HARTIGAN_WONG, LLOYD, MACQUEEN = range(3)
@@ -48,7 +49,9 @@ class Problem:
     """Complete rows to be clustered, perhaps for several k."""
 
     def __init__(self, variables: Floats) -> None:
-        self.rows = frozen(np.add(variables.T, 0.0, order="C"))  # adding 0 turns -0 into 0
+        self._values = np.zeros(variables.size + LANES)
+        rows = self._values[: variables.size].reshape(variables.shape[::-1])
+        self.rows = frozen(np.add(variables.T, 0.0, out=rows))  # adding 0 turns -0 into 0
 
     @functools.cached_property
     def diameter(self) -> float:
@@ -87,7 +90,7 @@ class Problem:
         leaders: list[Best] = []
 
         def run_some(first: int, stop: int) -> None:
-            run = new_run(self.rows, k, iteration_limit)
+            run = new_run(self.rows, self._values, k, iteration_limit)
             run.status["start"] = first
             state: Any
             if algorithm == HARTIGAN_WONG:

@@ -9,10 +9,14 @@ from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, method, record_factory, step
 from rcluster._runtime.simd import (
     LANES,
+    LINE,
+    add_line,
+    aligned_zeros,
     count_from,
     load,
     minimum,
     padded,
+    padded_zeros,
     smallest_lane,
     splat,
     store,
@@ -43,6 +47,8 @@ class Run(NamedTuple):
 
     status: Any
     rows: Floats
+    values: Floats  # the rows again, flat, with a pack to spare at the end
+    sums: Floats  # of each cluster's rows, padded
     labels: Ints
     centres: Floats
     sizes: Floats
@@ -51,14 +57,17 @@ class Run(NamedTuple):
     squares: Floats  # from the row in hand to every centre
 
 
-def new_run(rows: Floats, k: int, iteration_limit: int) -> Run:
+def new_run(rows: Floats, values: Floats, k: int, iteration_limit: int) -> Run:
     """Allocate a run on `rows`, which are C-ordered and read-only."""
     n, p = rows.shape
     status = _new_status()
     status["iteration_limit"] = iteration_limit
-    lanes = np.full((p + 1, padded(k)), np.nan)
-    centres, labels = np.empty((k, p)), np.empty(n, np.int32)
-    return Run(status, rows, labels, centres, np.empty(k), np.empty(k), lanes[:p], lanes[p])
+    lanes = aligned_zeros(p + 1, padded(k))
+    lanes[:] = np.nan
+    sums, centres, labels = padded_zeros(k, p), np.empty((k, p)), np.empty(n, np.int32)
+    return Run(
+        status, rows, values, sums, labels, centres, np.empty(k), np.empty(k), lanes[:p], lanes[p]
+    )
 
 
 @method
@@ -70,21 +79,20 @@ def proceed(algorithm: Any) -> bool:
 @step
 def take_batch_means(run: Run) -> None:
     """Set the sizes, and the centres to sums in row order divided by them."""
-    centres, sizes = run.centres, run.sizes
+    centres, sizes, sums = run.centres, run.sizes, run.sums
     k, p = centres.shape
     for cluster in range(k):
         sizes[cluster] = 0
-        for variable in range(p):
-            centres[cluster, variable] = 0
+        for first in range(0, p, LANES):
+            store(sums, cluster, first, 0)
     for i in range(run.labels.size):
-        cluster = np.uint32(run.labels[i])
-        row, sums = run.rows[i], centres[cluster]
+        cluster = np.uint32(run.labels[np.uint64(i)])
         sizes[cluster] += 1
-        for variable in range(np.uint64(p)):
-            sums[variable] += row[variable]
+        for first in range(0, p, LINE):  # lanes past the row add up what follows it, unread
+            add_line(sums[cluster], first, run.values, i * p + first)
     for cluster in range(k):
         for variable in range(p):
-            centres[cluster, variable] /= sizes[cluster]
+            centres[cluster, variable] = sums[cluster, variable] / sizes[cluster]
             run.across[variable, cluster] = centres[cluster, variable]
 
 

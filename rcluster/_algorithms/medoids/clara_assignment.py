@@ -17,7 +17,18 @@ from rcluster._algorithms.distance.spaces import (
 )
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel, step
-from rcluster._runtime.simd import LANES, Pack, load, minimum, padded, splat, sqrt, store, where
+from rcluster._runtime.simd import (
+    LANES,
+    Pack,
+    load,
+    minimum,
+    padded,
+    prefetch,
+    splat,
+    sqrt,
+    store,
+    where,
+)
 from rcluster._runtime.threads import run_blocks
 
 # How a sum over m of the p variables is rescaled: not at all, by p/m, or by m/p as before 2016.
@@ -69,6 +80,8 @@ def score(
     A row that shares no variable with any medoid costs infinity.
     """
     for i in range(start, stop, LANES):
+        for variable in range(len(rows.columns)):  # too many streams for the processor to foresee
+            prefetch(rows.columns, variable, i + 2 * LANES)
         least, winner = splat(math.inf), splat(0)
         for slot in range(medoids.size):
             value = _score(rows, medoids[slot], i, rescaling)
