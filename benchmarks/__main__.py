@@ -5,7 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import kmeans, medoids, resources
+from benchmarks import kmeans, medoids, plots, resources
 from benchmarks.timing import HEADER
 from rcluster.validate import RSession
 
@@ -22,6 +22,7 @@ GROUPS = {
         kmeans.kmeans,
         kmeans.daisy,
         kmeans.gap,
+        plots.plots,
     )
 }
 TABLES = {table.__name__: table for table in (resources.startup, resources.memory)}

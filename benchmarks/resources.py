@@ -18,6 +18,9 @@ import rcluster as rc
 from benchmarks.workloads import blobs
 def peak():
     return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+def save(plot):
+    from benchmarks.plots import save
+    save(plot)
 def run(x):
     return {call}
 run(blobs(3000, 10, 10, 0))
@@ -32,6 +35,8 @@ MEMORY_CHECKS = [
     ("rc.clara(x, 10)", 10_000_000, 1.5),
     ("rc.clara(x, 10, stand=True)", 10_000_000, 1.5),
     ("rc.fviz_nbclust(x, rc.clara)", 60_000, 1e9),
+    ("save(rc.fviz_cluster(rc.clara(x, 5), geom='point'))", 1_000_000, 1e9),
+    ("save(rc.silhouette(rc.clara(x, 5), full=True).plot())", 60_000, 1e9),
 ]
 
 

@@ -5,6 +5,7 @@ import rcluster as rc
 from benchmarks.workloads import tutorial_frame
 from conformance.cases import make_rows, seed_stream
 from conformance.layers import TOLERANCE, assert_same_layer, build_both
+from rcluster._algorithms.quality.gap import RULES
 
 US = rc.scale(rc.data("USArrests"))
 
@@ -29,6 +30,8 @@ def test_the_tutorial(r):
     "arguments",
     [
         {"x": US, "FUNcluster": rc.pam},
+        {"x": US, "FUNcluster": rc.kmeans},
+        {"x": US, "FUNcluster": rc.kmeans, "nstart": 5, "iter_max": 30, "algorithm": "MacQueen"},
         {"x": US, "FUNcluster": rc.pam, "nstart": 2, "k_max": 6, "linecolor": "green"},
         {"x": US, "FUNcluster": rc.clara, "metric": "manhattan", "rngR": True, "sampsize": 20},
         {"x": US, "FUNcluster": rc.pam, "diss": rc.dist(US, "manhattan")},
@@ -38,3 +41,23 @@ def test_the_tutorial(r):
 )
 def test_curves(r, arguments, method):
     assert_same_curve(r, rc.fviz_nbclust, **arguments, method=method)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"FUNcluster": rc.kmeans, "nstart": 3},
+        {"FUNcluster": rc.pam, "maxSE": {"method": "globalmax"}, "d_power": 2},
+        {"FUNcluster": rc.clara, "spaceH0": "original", "rngR": True},
+    ],
+)
+def test_the_gap_method(r, options):
+    assert_same_curve(r, rc.fviz_nbclust, x=US, method="gap_stat", k_max=6, nboot=8, **options)
+
+
+@pytest.mark.parametrize("method", RULES)
+def test_gap_stat(r, method):
+    seed_stream(1)
+    gap, rule = rc.clusGap(US, rc.kmeans, 8, B=10), {"method": method, "SE_factor": 2}
+    ours, theirs = assert_same_curve(r, rc.fviz_gap_stat, gap_stat=gap, maxSE=rule)
+    assert list(ours.data.columns) == list(theirs.data.columns)

@@ -10,6 +10,7 @@ from rcluster._api.clara import clara
 from rcluster._api.clus_gap import clusGap
 from rcluster._api.daisy import daisy
 from rcluster._api.dist import as_dist, dist
+from rcluster._api.eclust import eclust
 from rcluster._api.get_dist import get_dist
 from rcluster._api.kmeans import kmeans
 from rcluster._api.medoids import medoids
@@ -30,7 +31,9 @@ from rcluster._runtime.options import options
 
 if TYPE_CHECKING:
     from rcluster._plot.clusters import fviz_cluster
-    from rcluster._plot.nbclust import fviz_nbclust
+    from rcluster._plot.distances import fviz_dist, get_clust_tendency
+    from rcluster._plot.nbclust import fviz_gap_stat, fviz_nbclust
+    from rcluster._plot.silhouette import fviz_silhouette
 
 __version__ = "0.1.0"
 __all__ = [
@@ -48,8 +51,13 @@ __all__ = [
     "daisy",
     "data",
     "dist",
+    "eclust",
     "fviz_cluster",
+    "fviz_dist",
+    "fviz_gap_stat",
     "fviz_nbclust",
+    "fviz_silhouette",
+    "get_clust_tendency",
     "get_dist",
     "kmeans",
     "maxSE",
@@ -68,7 +76,14 @@ __all__ = [
 ]
 
 # These import plotnine, which takes a second, so they load on first use.
-_PLOT_MODULES = {"fviz_cluster": "clusters", "fviz_nbclust": "nbclust"}
+_PLOT_MODULES = {
+    "fviz_cluster": "clusters",
+    "fviz_dist": "distances",
+    "get_clust_tendency": "distances",
+    "fviz_gap_stat": "nbclust",
+    "fviz_nbclust": "nbclust",
+    "fviz_silhouette": "silhouette",
+}
 
 if not TYPE_CHECKING:  # or type checkers would accept any misspelt name
 

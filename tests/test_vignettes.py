@@ -50,6 +50,19 @@ def test_the_exercise(run):
     assert names["best_k"] == 3
 
 
+def test_kmeans_on_usarrests(run):
+    names = run("kmeans_usarrests")
+    assert sorted(names["km"].size) == [8, 13, 13, 16]
+    assert names["widths"].data["y"].idxmax() + 1 == 2
+    assert names["gap"].Tab["gap"].idxmax() == 4
+
+
+def test_pam_on_mixed_data(run):
+    names = run("mixed_data")
+    assert (names["k"], names["d"].Types) == (3, ("I", "I", "N", "O", "A"))
+    assert names["counts"].max(axis=1).min() >= 70
+
+
 @pytest.mark.filterwarnings("ignore::rcluster.DiffersFromR", "ignore::rcluster.RWarning")
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
 def test_the_examples_in_the_docs(page):

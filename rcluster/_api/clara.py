@@ -150,7 +150,7 @@ def clara(
         _table=table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
-        silinfo=silinfo,
+        _silinfo=silinfo,
         diss=Dissimilarity(to_condensed(fit.sample_distances), sample_index, Metric=metric),
         _sample=sample,
         _shows_medoids=medoids_x,

@@ -1,5 +1,6 @@
 """Choosing the number of clusters: the figures behind `fviz_nbclust`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from rcluster._algorithms.distance.spaces import Space
 from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
+from rcluster._api.clus_gap import clusGap
 from rcluster._api.clusterers import Clusterer, begin_sweep
 from rcluster._api.dist import given_dissimilarities, space_of_rows
 from rcluster._inputs.arguments import choice, whole_number
@@ -15,6 +17,7 @@ from rcluster._inputs.table import read_table
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.gap import ClusGap
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.progress import Progress
 
@@ -27,11 +30,16 @@ def nbclust(
     method: str = "silhouette",
     diss: Any = None,
     k_max: int = 10,
+    nboot: int = 100,
+    verbose: bool = False,
+    *,
+    maxSE: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> ClusterCount:
     """Score every number of clusters up to `k_max`, as factoextra's ``fviz_nbclust`` does.
 
     The clusterer is called in R's order, so a seed gives R's curve. No distances are stored.
+    factoextra 1.0.7 reseeded on entry; ``set_seed(123)`` just before the call replays it.
 
     Parameters
     ----------
@@ -39,15 +47,20 @@ def nbclust(
     FUNcluster : callable
         `kmeans`, `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and
         returns labels or an object that holds them.
-    method : {"silhouette", "wss"}
-        The mean silhouette width of all rows, or the total within-cluster sum of squares.
+    method : {"silhouette", "wss", "gap_stat"}
+        The mean silhouette width of all rows, the total within-cluster sum of squares, or the
+        statistic of `clusGap`.
     diss : Dissimilarity or array-like of shape (n, n), optional
         The distances to score by. As in R they are Euclidean by default, whatever metric the
         clusterer is given.
     k_max : int
         The largest number of clusters to try.
+    nboot, verbose
+        The `B` and `verbose` of `clusGap`.
+    maxSE : dict, optional
+        The `method` and `SE_factor` with which `maxSE` reads the gap statistic.
     **options
-        Passed on to `FUNcluster`.
+        Passed on to `FUNcluster`, except that `d_power` and `spaceH0` go to `clusGap`.
 
     Returns
     -------
@@ -58,11 +71,19 @@ def nbclust(
     >>> rc.nbclust(rc.data("ruspini"), rc.pam).k
     4
     """
-    method = choice("method", method, ("silhouette", "wss"))
+    method = choice("method", method, ("silhouette", "wss", "gap_stat"))
     source = x if isinstance(x, Dissimilarity) else read_table(x)
     n, k_max = len(source.index), whole_number("k_max", k_max)
     if not 2 <= k_max < n:
         raise ValueError(f"'k_max' must be at least 2 and less than the {n} rows, not {k_max}")
+
+    if method == "gap_stat":
+        if isinstance(source, Dissimilarity):
+            raise TypeError("the gap statistic needs the rows, not their distances")
+        if whole_number("nboot", nboot) < 2:
+            raise ValueError(f"'nboot' must be at least 2, not {nboot}")
+        gap = clusGap(source, FUNcluster, k_max, nboot, verbose=verbose, **options)
+        return count_by_gap(gap, maxSE)
 
     space: Space
     if not isinstance(source, Dissimilarity):
@@ -86,6 +107,11 @@ def nbclust(
     if not np.isfinite(sums).all():
         raise ValueError(_UNMEASURABLE)
     return ClusterCount(sums, method, _elbow(sums))
+
+
+def count_by_gap(gap: ClusGap, rule: Mapping[str, Any] | None) -> ClusterCount:
+    """Read the number of clusters off `gap`; `rule` holds the arguments of `maxSE`."""
+    return ClusterCount(np.array(gap.Tab["gap"]), "gap_stat", gap._chosen(**(rule or {})), gap)
 
 
 def _mean_widths(space: Space, labellings: Ints) -> Floats:

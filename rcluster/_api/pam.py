@@ -180,7 +180,7 @@ def pam(
         _table=table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
-        silinfo=silhouette_info(found, labels, index, None) if k > 1 else None,
+        _silinfo=silhouette_info(found, labels, index, None) if k > 1 else None,
         diss=kept,
         _objective=np.array([fit.start_total / n, fit.total / n]),
         _isolation=isolation,

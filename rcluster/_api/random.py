@@ -1,7 +1,8 @@
 """R's random numbers."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from rcluster._inputs.arguments import choice, flag, whole_number
 from rcluster._rbase.deviates import fill_normal, fill_uniform
 from rcluster._rbase.sampling import sample_indices
-from rcluster._rbase.stream import stream
+from rcluster._rbase.stream import ROUNDING, stream
 from rcluster._rbase.weighted_sampling import sample_weighted
 from rcluster._runtime.arrays import Bools, Floats, Ints
 from rcluster._runtime.conditions import RWarning, warn
@@ -42,12 +43,22 @@ def set_seed(seed: int | None, sample_kind: str = "Rejection") -> None:
     array([ 3, 10,  2,  8,  6,  9,  1,  7,  5,  4])
     """
     rounding = choice("sample_kind", sample_kind, ("Rejection", "Rounding")) == "Rounding"
-    value = secrets.randbits(31) if seed is None else whole_number("seed", seed)
-    if abs(value) > _LARGEST_SEED:
-        raise ValueError(f"supplied seed is not a valid integer: {seed} is beyond ±{_LARGEST_SEED}")
+    value = secrets.randbits(31) if seed is None else _checked_seed(seed)
     if rounding:
         warn("non-uniform 'Rounding' sampler used", RWarning)
     stream.seed(value, rounding)
+
+
+@contextmanager
+def own_seed(seed: int) -> Iterator[None]:
+    """Seed the stream for a ``with`` block, keeping its sample kind, and then put it back."""
+    with stream as state:
+        saved = state.copy()
+        stream.seed(_checked_seed(seed), bool(state[ROUNDING]))
+        try:
+            yield
+        finally:
+            state[:] = saved
 
 
 def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
@@ -177,6 +188,13 @@ def sample(
     if population.size == 1 and population.dtype.kind in "iuf" and population[0] >= 1:
         return sample_int(population.item(), size, replace, prob)
     return population[sample_int(population.size, size, replace, prob) - 1]
+
+
+def _checked_seed(seed: int) -> int:
+    value = whole_number("seed", seed)
+    if abs(value) > _LARGEST_SEED:
+        raise ValueError(f"supplied seed is not a valid integer: {seed} is beyond ±{_LARGEST_SEED}")
+    return value
 
 
 def _recycled(n: int, first: ArrayLike, second: ArrayLike) -> tuple[int, Floats, Floats]:

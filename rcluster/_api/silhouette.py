@@ -9,18 +9,17 @@ import pandas as pd
 
 from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.distance.spaces import EUCLIDEAN, Space
-from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
 from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
 from rcluster._api.random import sample_int
 from rcluster._inputs.labels import in_order_of, read_labels, whole_labels
-from rcluster._inputs.names import describe_rows, has_names, positions
+from rcluster._inputs.names import has_names, positions
 from rcluster._inputs.ranges import warn_of_binary_columns
 from rcluster._inputs.recording import current_call, records_call, was_given
 from rcluster._inputs.table import read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara
 from rcluster._results.partition import MedoidPartition
-from rcluster._results.silhouette import Silhouette
+from rcluster._results.silhouette import Silhouette, silhouette_of
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings
@@ -100,7 +99,7 @@ def silhouette(
     labels = in_order_of(labels, index)
     call = replace(current_call(), function="silhouette.default")
     index = index if has_names(index) else labels.index
-    return _of_labels(whole_labels(labels, "x"), space, index, None, call)
+    return silhouette_of(whole_labels(labels, "x"), space, index, None, call)
 
 
 def sortSilhouette(object: Silhouette) -> Silhouette:
@@ -133,28 +132,6 @@ def _stored(fit: MedoidPartition) -> Silhouette:
     return fit.silinfo._silhouette
 
 
-def _of_labels(
-    labels: Ints, space: Space, index: pd.Index, rows: Ints | None, call: Call
-) -> Silhouette:
-    codes, numbers = np.unique(labels, return_inverse=True)
-    if not 1 < codes.size < labels.size:
-        raise ValueError(
-            f"a silhouette needs 2 to n - 1 clusters, but there are {codes.size} among "
-            f"{labels.size} objects"
-        )
-    found = surroundings(space, numbers[None, :])
-    unmeasured = np.flatnonzero(np.isinf(found.within[0]))
-    if unmeasured.size:
-        at_fault = describe_rows(index, unmeasured if rows is None else rows[unmeasured])
-        raise ValueError(f"distances are missing or infinite for {at_fault}")
-    widths = widths_of_labels(found.within[0], found.between[0])
-    is_recoded = codes[0] != 1 or codes[-1] != codes.size
-    neighbours = codes[found.neighbours[0]]
-    return Silhouette(
-        labels, neighbours, widths, index, rows, call, codes=codes if is_recoded else None
-    )
-
-
 def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
     if not isinstance(full, Real | np.bool_) or not float(full) <= 1:
         raise ValueError(f"'full' must be FALSE, TRUE, or a number in [0, 1], not {full!r}")
@@ -175,7 +152,7 @@ def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
 
     def measured(metric: int) -> Silhouette:
         space = cluster_rows(table.columns, table.n, metric, has_missing)
-        return _of_labels(labels, space, fit._index, rows, call)
+        return silhouette_of(labels, space, fit._index, rows, call)
 
     as_in_r = measured(EUCLIDEAN)
     if settings.r_faults or fit._model.metric == EUCLIDEAN:

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
-from rcluster._printing.calls import Call, Symbol
+from rcluster._printing.calls import Call, Symbol, r_name
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -72,7 +72,7 @@ def _shown(value: object, argument: str, is_data: bool, caller: FrameType | None
         return value[0] if len(value) == 1 else Call("c", tuple((None, item) for item in value))
     if inspect.isfunction(value) and value.__name__.isidentifier():
         return Symbol(value.__name__)
-    return Symbol((caller and _variable_name(value, caller)) or argument.replace("_", "."))
+    return Symbol((caller and _variable_name(value, caller)) or r_name(argument))
 
 
 def _variable_name(value: object, caller: FrameType) -> str | None:

@@ -92,7 +92,7 @@ class Finish:
             ("color", "fill", "shape"), self.legend_title
         )  # or the legend splits
         shown = {name: plain(text) for name, text in texts.items() if text not in (None, False)}
-        hidden = {f"axis_title_{axis}": element_blank() for axis in "xy" if not titles[axis]}
+        hidden = {f"axis_title_{axis}": element_blank() for axis in "xy" if titles[axis] is False}
         settings: dict[str, Any] = {"axis_ticks_major": element_line(color="black"), **hidden}
         if isinstance(self.legend, str):
             places = ("top", "bottom", "left", "right", "none")

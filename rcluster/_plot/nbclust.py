@@ -1,28 +1,41 @@
 """The plot for choosing the number of clusters."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_line, geom_vline, ggplot
+from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot
 
 from rcluster._api.clusterers import Clusterer
-from rcluster._api.nbclust import nbclust
+from rcluster._api.nbclust import count_by_gap, nbclust
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import DASHED, LINE, Finish, RPlot, publication_theme
 from rcluster._plot.points import geom_r_point
+from rcluster._results.cluster_count import ClusterCount
+from rcluster._results.gap import ClusGap
 
-_SCORE_TITLES = {"silhouette": "Average silhouette width", "wss": "Total Within Sum of Square"}
+_SCORE_TITLES = {
+    "silhouette": "Average silhouette width",
+    "wss": "Total Within Sum of Square",
+    "gap_stat": "Gap statistic (k)",
+}
 
 
 def fviz_nbclust(
     x: Any,
-    FUNcluster: Clusterer,
+    FUNcluster: Clusterer | None = None,
     method: str = "silhouette",
     diss: Any = None,
     k_max: int = 10,
-    *,
+    nboot: int = 100,
+    verbose: bool = False,
+    barfill: str = "steelblue",
+    barcolor: str = "steelblue",
     linecolor: str = "steelblue",
+    print_summary: bool = True,
+    *,
+    maxSE: Mapping[str, Any] | None = None,
     mark_optimal: bool | None = None,
     **options: Any,
 ) -> ggplot:
@@ -30,16 +43,18 @@ def fviz_nbclust(
 
     Parameters
     ----------
-    x, FUNcluster, method, diss, k_max, **options
-        As in `nbclust`, which gives the same figures without a plot.
+    x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE, **options
+        As in `nbclust`, which gives the same figures without a plot. `x` can also be its result.
     linecolor : str
+    barfill, barcolor, print_summary
+        Have no effect on these methods, as in R.
     mark_optimal : bool, optional
         Whether to mark the favoured k with a dashed line; by default yes, except for "wss".
 
     Returns
     -------
     plotnine.ggplot
-        Its ``data`` has the columns ``clusters`` and ``y``.
+        Its ``data`` has the columns ``clusters`` and ``y``, or those of `fviz_gap_stat`.
 
     Examples
     --------
@@ -47,21 +62,57 @@ def fviz_nbclust(
     [0.0, 0.58, 0.63, 0.74]
     """
     colour = r_colour(linecolor)
-    count = nbclust(x, FUNcluster, method, diss, k_max, **options)
-    marks = count.method != "wss" if mark_optimal is None else mark_optimal
-    data = pd.DataFrame(
-        {"clusters": pd.Categorical(count.scores.index), "y": np.array(count.scores)}
-    )
-    return curve(data, "y", _SCORE_TITLES[count.method], colour, count.k if marks else None)
+    if isinstance(x, ClusterCount):
+        return _curve(x, colour, mark_optimal)
+    if FUNcluster is None:
+        raise TypeError("'FUNcluster' is required: a function such as rc.kmeans or rc.pam")
+    count = nbclust(x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE=maxSE, **options)
+    return _curve(count, colour, mark_optimal)
 
 
-def curve(data: pd.DataFrame, score: str, title: str, colour: str, k: int | None) -> ggplot:
-    """Plot the column `score` against ``clusters``, with a dashed line at `k`."""
-    plot = RPlot(data, aes("clusters", score))
-    plot += geom_line(aes(group=1), color=colour, size=LINE / 2, na_rm=True)
+def fviz_gap_stat(
+    gap_stat: ClusGap, linecolor: str = "steelblue", maxSE: Mapping[str, Any] | None = None
+) -> ggplot:
+    """Plot the gap statistic with its standard errors, as factoextra's ``fviz_gap_stat`` does.
+
+    Parameters
+    ----------
+    gap_stat : ClusGap
+    linecolor : str
+    maxSE : dict, optional
+        The `method` and `SE_factor` with which `maxSE` places the dashed line.
+
+    Returns
+    -------
+    plotnine.ggplot
+        Its ``data`` has the columns of ``Tab``, and ``clusters``, ``ymin`` and ``ymax``.
+
+    Examples
+    --------
+    >>> gap = rc.clusGap(rc.data("ruspini"), rc.pam, K_max=6, B=10)
+    >>> rc.fviz_gap_stat(gap, maxSE={"method": "globalmax"}).labels.y
+    'Gap statistic (k)'
+    """
+    if not isinstance(gap_stat, ClusGap):
+        raise TypeError(f"'gap_stat' must be a result of clusGap, not a {type(gap_stat).__name__}")
+    return _curve(count_by_gap(gap_stat, maxSE), r_colour(linecolor), True)
+
+
+def _curve(count: ClusterCount, colour: str, marks: bool | None) -> ggplot:
+    line: dict[str, Any] = {"color": colour, "size": LINE / 2}
+    clusters = pd.Categorical(count.scores.index)
+    if count.gap_stat is None:
+        data = pd.DataFrame({"clusters": clusters, "y": np.array(count.scores)})
+    else:
+        data = count.gap_stat.Tab.reset_index(drop=True).assign(clusters=clusters)
+        data = data.assign(ymin=data["gap"] - data["SE.sim"], ymax=data["gap"] + data["SE.sim"])
+    plot = RPlot(data, aes("clusters", "y" if count.gap_stat is None else "gap"))
+    plot += geom_line(aes(group=1), na_rm=True, **line)
     plot += geom_r_point(color=colour, size=1.7, na_rm=True)
-    if k is not None:
-        plot += geom_vline(xintercept=k, color=colour, size=LINE / 2, linetype=DASHED)
-    titles = "Optimal number of clusters", "Number of clusters k", title
+    if count.gap_stat is not None:
+        plot += geom_errorbar(aes(ymin="ymin", ymax="ymax"), width=0.2, **line)
+    if count.k is not None and (count.method != "wss" if marks is None else marks):
+        plot += geom_vline(xintercept=count.k, linetype=DASHED, **line)
+    titles = "Optimal number of clusters", "Number of clusters k", _SCORE_TITLES[count.method]
     plot += Finish(*titles, publication_theme()).parts()
     return plot

@@ -7,6 +7,12 @@ from rcluster._printing.numbers import format_number
 from rcluster._printing.strings import encode
 
 _WRAP_AFTER = 60
+_UNDERSCORED_IN_R = ("hc_", "gap_maxSE", "show_labels", "lab_size")
+
+
+def r_name(name: str) -> str:
+    """Return R's spelling of an argument, in which most underscores are dots."""
+    return name if name.startswith(_UNDERSCORED_IN_R) else name.replace("_", ".")
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Call:
                     inner = indent + 4
                     lines.append(" " * inner)
             if name is not None:
-                lines[-1] += f"{name.replace('_', '.')} = "
+                lines[-1] += f"{r_name(name)} = "
             if isinstance(value, Call):
                 value._write(lines, after, inner)
             else:

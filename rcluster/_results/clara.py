@@ -25,8 +25,6 @@ class Clara(MedoidPartition):
         The mean distance from all rows to their medoids.
     medoid_indices : ndarray of shape (k,)
         The medoids' positions counting from 0, for ``iloc``.
-    silinfo : SilhouetteInfo or None
-        The silhouette of the best sample alone; None if k is 1.
     diss : Dissimilarity
         The distances within the best sample.
     """
@@ -65,7 +63,7 @@ class Clara(MedoidPartition):
             "diss",
             "call",
         ]
-        kept = {"silinfo": self.silinfo, "data": self._table}
+        kept = {"silinfo": self._silinfo, "data": self._table}
         return names + [name for name, value in kept.items() if value is not None]
 
     def _lines(self, limit: Limit) -> list[str]:

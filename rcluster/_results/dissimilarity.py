@@ -1,7 +1,7 @@
 """Dissimilarities between objects: R's classes ``dist`` and ``dissimilarity``."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
 from rcluster._results.base import Result, component, series
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.memory import require_memory
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +74,12 @@ class Dissimilarity(Result):
         return DissimilaritySummary(
             six_numbers(self.values), missing, self.Size, self.Metric, self.Types
         )
+
+    def plot(self, **options: Any) -> "ggplot":
+        """Return the figure of `fviz_dist`, which takes the `options`."""
+        import rcluster
+
+        return rcluster.fviz_dist(self, **options)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype, copy=copy)

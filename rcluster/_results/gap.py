@@ -90,15 +90,20 @@ class ClusGap(Result):
 
         return rcluster.fviz_gap_stat(self, **options)
 
+    def _chosen(self, method: str = "firstSEmax", SE_factor: float = 1) -> int:
+        if self.B < 2:
+            raise ValueError("choosing k needs at least 2 reference sets")
+        return maxSE(self._table[:, 2], self._table[:, 3], method, SE_factor)
+
     def _lines(self, limit: Limit, method: str = "firstSEmax", factor: float = 1) -> list[str]:
         method = choice("method", method, RULES)
-        gaps, errors = self._table[:, 2], self._table[:, 3]
-        k = "NA" if np.isnan(self._table).any() else maxSE(gaps, errors, method, factor)
+        k = "NA" if np.isnan(self._table).any() else self._chosen(method, factor)
         margin = f", SE.factor={factor:g}" if "SE" in method else ""
         return [
             'Clustering Gap statistic ["clusGap"] from call:',
             self.call,
-            f'B={self.B} simulated reference sets, k = 1..{gaps.size}; spaceH0="{self.spaceH0}"',
+            f"B={self.B} simulated reference sets, k = 1..{len(self._table)}; "
+            f'spaceH0="{self.spaceH0}"',
             f" --> Number of clusters (method '{method}'{margin}): {k}",
             *number_matrix(list(self._table.T), None, _COLUMNS, limit),
         ]

@@ -20,7 +20,7 @@ from rcluster._runtime.arrays import Floats, Ints
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-COMPONENTS = (
+_COMPONENTS = (
     *("cluster", "centers", "totss", "withinss", "tot.withinss", "betweenss"),
     *("size", "iter", "ifault"),
 )
@@ -102,7 +102,7 @@ class Kmeans(Result):
         labels = label_rows(points, np.array(self._centres))
         return pd.Series(np.add(labels, 1, dtype=np.int64), table.index, name="cluster", copy=False)
 
-    def plot(self, data: Any, **options: Any) -> "ggplot":
+    def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
         import rcluster
 
@@ -110,8 +110,11 @@ class Kmeans(Result):
 
     def summary(self) -> "ComponentSummary":
         """List the components and their lengths, which is all that R's ``summary`` does here."""
-        values = (getattr(self, name.replace(".", "_")) for name in COMPONENTS)
+        values = (getattr(self, name.replace(".", "_")) for name in _COMPONENTS)
         return ComponentSummary(tuple(0 if value is None else np.size(value) for value in values))
+
+    def _component_names(self) -> list[str]:
+        return list(_COMPONENTS)
 
     @property
     def _clusters(self) -> pd.Index:
@@ -136,7 +139,7 @@ class Kmeans(Result):
             "",
             "Available components:",
             "",
-            *string_vector(COMPONENTS, quote=True),
+            *string_vector(self._component_names(), quote=True),
             *(unconverged if self.ifault == OUT_OF_ITERATIONS else []),
         ]
 
@@ -154,5 +157,5 @@ class ComponentSummary(Result):
             ["-none-"] * len(self._lengths),
             ["numeric" if length else "NULL" for length in self._lengths],
         ]
-        shape, headers = (len(COMPONENTS), 3), ("Length", "Class", "Mode")
-        return cell_matrix(lambda j, _: columns[j], shape, COMPONENTS, headers, limit, right=False)
+        shape, headers = (len(_COMPONENTS), 3), ("Length", "Class", "Mode")
+        return cell_matrix(lambda j, _: columns[j], shape, _COMPONENTS, headers, limit, right=False)

@@ -25,8 +25,6 @@ class Pam(MedoidPartition):
     ----------
     medoid_indices : ndarray of shape (k,)
         The medoids' positions counting from 0, for ``iloc``.
-    silinfo : SilhouetteInfo or None
-        ``widths``, ``clus_avg_widths`` and ``avg_width``; None if k is 1.
     diss : Dissimilarity or None
         The dissimilarities, if they were kept.
     """

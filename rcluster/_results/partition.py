@@ -32,7 +32,7 @@ class MedoidPartition(Result):
     _table: Table | None
     _call: Call
     medoid_indices: Ints
-    silinfo: SilhouetteInfo | None
+    _silinfo: SilhouetteInfo | None
     diss: Dissimilarity | None
 
     @component
@@ -44,6 +44,11 @@ class MedoidPartition(Result):
     def cluster(self) -> pd.Series:
         """The same as `clustering`, as R's partial matching allows."""
         return self.clustering
+
+    @component
+    def silinfo(self) -> SilhouetteInfo | None:
+        """The silhouette, for `clara` of the best sample alone; None if k is 1."""
+        return self._silinfo
 
     @component
     def clusinfo(self) -> pd.DataFrame:
@@ -83,11 +88,13 @@ class MedoidPartition(Result):
             raise ValueError("a fit made from dissimilarities has no medoid rows to predict from")
         return self._model.predict(newdata, self._precedence())
 
-    def plot(self, **options: Any) -> "ggplot":
-        """Return the figure of `fviz_cluster`, which takes the `options`."""
+    def plot(self, data: Any = None, **options: Any) -> "ggplot":
+        """Return the figure of `fviz_cluster`, or without any rows that of `fviz_silhouette`."""
         import rcluster
 
-        return rcluster.fviz_cluster(self, **options)
+        if data is None and self._table is None:
+            return rcluster.fviz_silhouette(self, **{"print_summary": False, **options})
+        return rcluster.fviz_cluster(self, data, **options)
 
     def summary(self) -> "PartitionSummary":
         """Return the fit's summary, which prints as R's does and has the same components."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
-from rcluster._inputs.names import has_names, names_or_numbers
+from rcluster._algorithms.distance.spaces import Space
+from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
+from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
@@ -18,6 +20,9 @@ from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
 from rcluster._rbase.summation import mean
 from rcluster._results.base import Result, cluster_index, component, frame, series
 from rcluster._runtime.arrays import Floats, Ints, frozen
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
 
 _COLUMNS = ("cluster", "neighbor", "sil_width")
 
@@ -67,6 +72,12 @@ class Silhouette(Result):
         return SilhouetteSummary(
             labels, sizes, averages, numbers, overall, self._call, self.codes, self.Ordered
         )
+
+    def plot(self, **options: Any) -> "ggplot":
+        """Return the figure of `fviz_silhouette`, which takes the `options`."""
+        import rcluster
+
+        return rcluster.fviz_silhouette(self, **{"print_summary": False, **options})
 
     def __getitem__(self, column: str) -> pd.Series:
         if not isinstance(column, str) or column not in _COLUMNS:
@@ -194,7 +205,8 @@ class SilhouetteInfo(Result):
     @component
     def clus_avg_widths(self) -> pd.Series:
         """The average width of each cluster."""
-        return series(self._averages(), cluster_index(self._sums.size))
+        averages = self._averages()
+        return series(averages, cluster_index(averages.size))
 
     @property
     def avg_width(self) -> float:
@@ -221,3 +233,38 @@ class SilhouetteInfo(Result):
             "avg.width": number_vector(np.array([self.avg_width])),
         }
         return [line for name, lines in parts.items() for line in (f"${name}", *lines, "")]
+
+
+class AveragedSilhouetteInfo(SilhouetteInfo):
+    """A ``silinfo`` as factoextra makes it, with the averages of R's ``summary``."""
+
+    @property
+    def avg_width(self) -> float:
+        """The average of all the widths."""
+        return self._unsorted.summary().avg_width
+
+    def _averages(self) -> Floats:
+        return self._unsorted.summary()._averages
+
+
+def silhouette_of(
+    labels: Ints, space: Space, index: pd.Index, rows: Ints | None, call: Call
+) -> Silhouette:
+    """Measure the silhouette of `rows` of an input, or of all, under whole-number `labels`."""
+    codes, numbers = np.unique(labels, return_inverse=True)
+    if not 1 < codes.size < labels.size:
+        raise ValueError(
+            f"a silhouette needs 2 to n - 1 clusters, but there are {codes.size} among "
+            f"{labels.size} objects"
+        )
+    found = surroundings(space, numbers[None, :])
+    unmeasured = np.flatnonzero(np.isinf(found.within[0]))
+    if unmeasured.size:
+        at_fault = describe_rows(index, unmeasured if rows is None else rows[unmeasured])
+        raise ValueError(f"distances are missing or infinite for {at_fault}")
+    widths = widths_of_labels(found.within[0], found.between[0])
+    is_recoded = codes[0] != 1 or codes[-1] != codes.size
+    neighbours = codes[found.neighbours[0]]
+    return Silhouette(
+        labels, neighbours, widths, index, rows, call, codes=codes if is_recoded else None
+    )

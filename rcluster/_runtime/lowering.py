@@ -102,13 +102,13 @@ class Emitter:
         self.builder.store(packed, pointer, align=1)
         return self.context.get_dummy_value()
 
-    def prefetch(self) -> Any:
-        """Ask for the cache lines of the pack at the array and index in the arguments."""
+    def prefetch(self, count: int) -> Any:
+        """Ask for the cache lines of `count` values at the array and index in the arguments."""
         build, byte_pointer = self.builder, ir.IntType(8).as_pointer()
         first = build.bitcast(self._pack_pointer(len(self.values)), byte_pointer)
         kind = ir.FunctionType(ir.VoidType(), [byte_pointer, _INT32, _INT32, _INT32])
         function = cgutils.get_or_insert_function(build.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, LANES * self.kinds[0].dtype.bitwidth // 8, 64):
+        for offset in range(0, count * self.kinds[0].dtype.bitwidth // 8, 64):
             build.call(
                 function, [build.gep(first, [_INT32(offset)]), _INT32(0), _INT32(3), _INT32(1)]
             )

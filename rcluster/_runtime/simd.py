@@ -66,9 +66,14 @@ def add_line(target: Floats, start: int, source: Floats, source_start: int) -> N
     target[start : start + LINE] += source[source_start : source_start + LINE]
 
 
-@lowered(types.none, *_PLACES, emit=Emitter.prefetch)
+@lowered(types.none, *_PLACES, emit=lambda e: e.prefetch(LANES))
 def prefetch(array: NDArray[Any], *index: int) -> None:
     """Hint that a pack will soon be read; the index may lie outside the array."""
+
+
+@lowered(types.none, *_PLACES, emit=lambda e: e.prefetch(1))
+def prefetch_value(array: NDArray[Any], *index: int) -> None:
+    """Like `prefetch`, for one value."""
 
 
 @lowered(PACK, (OPERAND,) * 3, emit=lambda e: e.intrinsic("fmuladd", *map(e.pack, range(3))))
@@ -175,3 +180,16 @@ def lane_bits(mask: Mask) -> int:
 def lowest_bit(bits: int) -> int:
     """Return the place of the lowest bit that is set in a 64-bit integer."""
     return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@lowered(
+    types.uint64,
+    (types.Integer,),
+    emit=lambda e: e.context.cast(e.builder, e.values[0], e.kinds[0], types.uint64),
+)
+def unsigned(index: int) -> int:
+    """Tell numba that an index is not negative, which saves a test at each use.
+
+    Use the result only to index: numba makes a float of its sum with a signed integer.
+    """
+    return index

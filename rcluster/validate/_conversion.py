@@ -13,7 +13,7 @@ import pandas as pd
 from rcluster._inputs.columns import with_plain_categories
 from rcluster._inputs.names import has_names, names_or_none
 from rcluster._inputs.table import as_frame_or_array
-from rcluster._printing.calls import Call, Symbol
+from rcluster._printing.calls import Call, Symbol, r_name
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
 from rcluster._results.gap import ClusGap
@@ -33,7 +33,7 @@ def as_r(value: Any) -> RValue:
     if value is None or isinstance(value, RValue):
         return NULL if value is None else value
     if isinstance(value, Mapping):
-        return named_list({str(name): as_r(element) for name, element in value.items()})
+        return named_list({r_name(str(name)): as_r(element) for name, element in value.items()})
     if isinstance(value, str | int | float | np.generic | list | tuple | range):
         array = np.asarray(value)
         return as_r(array * 1.0 if array.dtype.kind in "iu" else array)  # R's literals are doubles
@@ -67,7 +67,7 @@ def _(call: Call) -> RValue:
     def argument(value: object) -> RValue:
         return RValue("symbol", value.name) if isinstance(value, Symbol) else as_r(value)
 
-    names = ["", *((name or "").replace("_", ".") for name, _ in call.arguments)]
+    names = ["", *(r_name(name or "") for name, _ in call.arguments)]
     parts = [RValue("symbol", call.function), *(argument(value) for _, value in call.arguments)]
     return RValue("language", parts).having({"names": strings(names if any(names) else None)})
 

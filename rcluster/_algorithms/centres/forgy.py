@@ -18,6 +18,7 @@ from rcluster._algorithms.centres.nearest import (
 )
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS, Run, sum_squares, take_batch_means
 from rcluster._runtime.arrays import Floats
+from rcluster._runtime.simd import unsigned
 from rcluster._runtime.threads import WORTH_THREADS
 
 _FRESH, _TO_SWEEP, _SWEPT = range(3)
@@ -49,7 +50,7 @@ class Forgy(NamedTuple):
                     return False
                 sweep_directly(self.points, run.centres, self.drift, bounds, self.scratch, 0, n)
             changed = False
-            for i in range(np.uint64(n)):
+            for i in range(unsigned(n)):
                 changed |= run.labels[i] != bounds.labels[i]
                 run.labels[i] = bounds.labels[i]
             if not changed:

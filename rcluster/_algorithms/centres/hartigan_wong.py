@@ -24,7 +24,7 @@ from rcluster._algorithms.centres.runs import (
 )
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, merged
-from rcluster._runtime.simd import LANES, count_from, lane_bits, load, lowest_bit, padded
+from rcluster._runtime.simd import LANES, count_from, lane_bits, load, lowest_bit, padded, unsigned
 
 _ASSIGN, _OPTIMAL, _QUICK, _ENDED = range(4)
 _NEVER = -(2**62)
@@ -68,7 +68,9 @@ def new_hartigan_wong(run: Run, diameter: float) -> HartiganWong:
     n, k = len(run.rows), len(run.centres)
     reals, counts = np.ones((3, padded(k))), np.empty((2, k), np.int64)
     runners_up, safe_travel = np.empty(n, np.int32), np.empty(n)
-    return HartiganWong(run, runners_up, *reals[:2], *counts, reals[2], safe_travel, diameter)
+    return HartiganWong(
+        run, runners_up, reals[0], reals[1], counts[0], counts[1], reals[2], safe_travel, diameter
+    )
 
 
 @inlined
@@ -138,7 +140,7 @@ def _transfer_optimally(self: HartiganWong) -> None:
 def _best_other(self: HartiganWong, i: int) -> tuple[int, float]:
     squares, grow = self.run.squares, self.grow
     home, runner_up = self.run.labels[i], self.runners_up[i]
-    best, cost = np.int64(runner_up), squares[runner_up] * grow[runner_up]
+    best, cost = runner_up, squares[runner_up] * grow[runner_up]
     home_is_live = i + 1 < self.live_before[home]
     for first in range(0, squares.size, LANES):
         others = ~((count_from(first) == home) | (count_from(first) == runner_up))
@@ -161,10 +163,10 @@ def _transfer_quickly(self: HartiganWong) -> None:
     stop = _rows_allowed(run, _QUICK_VISIT_COST + row_cost(run) / LANES)
     before = status.visit - status.row  # row i is visit number before + i + 1
     stop = min(stop, step_limit(n) - 1 - before)
-    i = np.int64(status.row)
+    i = status.row
     while i < min(stop, status.last_move + n - before):
-        row = np.uint64(i)
-        home, other = np.uint32(run.labels[row]), np.uint32(self.runners_up[row])
+        row = unsigned(i)
+        home, other = unsigned(run.labels[row]), unsigned(self.runners_up[row])
         if not travel[home] + travel[other] < self.safe_travel[row]:
             _visit(self, i, before + i + 1)
         i += 1
@@ -185,12 +187,12 @@ def _transfer_quickly(self: HartiganWong) -> None:
 @inlined
 def _visit(self: HartiganWong, i: int, visit: int) -> None:
     run, n = self.run, self.run.labels.size
-    home, other = np.uint32(run.labels[i]), np.uint32(self.runners_up[i])
+    home, other = unsigned(run.labels[i]), unsigned(self.runners_up[i])
     if run.sizes[home] == 1 or visit - max(self.last_moves[home], self.last_moves[other]) >= n:
         return
     row, at_home, at_other = run.rows[i], run.centres[home], run.centres[other]
     to_home = to_other = 0.0
-    for variable in range(np.uint64(row.size)):
+    for variable in range(unsigned(row.size)):
         gap, other_gap = row[variable] - at_home[variable], row[variable] - at_other[variable]
         to_home += gap * gap
         to_other += other_gap * other_gap

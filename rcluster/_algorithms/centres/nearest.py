@@ -22,6 +22,7 @@ from rcluster._runtime.simd import (
     splat,
     sqrt,
     store,
+    unsigned,
     where,
 )
 from rcluster._runtime.threads import run_blocks
@@ -116,13 +117,13 @@ def sweep_directly(
     for first in range(start, stop, pending.size):
         count = 0
         for i in range(first, min(first + pending.size, stop)):
-            row = np.uint64(i)  # unsigned, so that numba does not test for a negative index
-            label = np.uint32(labels[row])
+            row = unsigned(i)
+            label = unsigned(labels[row])
             upper[row] = own = (upper[row] + drift[label]) * (1 + margin)
             lower[row] = other = (lower[row] - (second_most if label == fastest else most)) * (
                 1 - margin
             )
-            pending[np.uint64(count)] = i
+            pending[unsigned(count)] = i
             count += not own < other
         for place in range(0, count, LANES):
             rows = pending[place : min(place + LANES, count)]
@@ -139,7 +140,7 @@ def fill_tile(points: Points, rows: Ints, tile: Floats) -> None:
     for lane in range(rows.size):
         row = points.rows[rows[lane]]
         for variable in range(p):
-            tile[np.uint64(variable), np.uint64(lane)] = row[np.uint64(variable)]
+            tile[unsigned(variable), unsigned(lane)] = row[unsigned(variable)]
         if has_factors:
             tile[p, lane] = points.factors[rows[lane]]
     for variable in range(p):
@@ -152,7 +153,7 @@ def squared_distances(tile: Floats, centre: Floats, exact: bool) -> Floats:
     """Return the defining sum for each row of a tile, or more quickly one within `slack` of it."""
     total = splat(0)
     for variable in range(centre.size):
-        gap = load(tile, variable, 0) - centre[np.uint64(variable)]
+        gap = load(tile, variable, 0) - centre[unsigned(variable)]
         total = total + gap * gap if exact else multiply_add(gap, gap, total)
     return total
 
@@ -177,7 +178,7 @@ def _relabel_tile(tile: Floats, centres: Floats, rows: Ints, bounds: Bounds) -> 
     store(tile, p + 2, 0, sqrt(least) * (1 + slack(p)))
     store(tile, p + 3, 0, sqrt(second) * (1 - slack(p)))
     for lane in range(rows.size):
-        row = np.uint64(rows[lane])
+        row = unsigned(rows[lane])
         bounds.labels[row] = tile[p + 1, lane]
         bounds.upper[row], bounds.lower[row] = tile[p + 2, lane], tile[p + 3, lane]
 

@@ -20,6 +20,7 @@ from rcluster._runtime.simd import (
     smallest_lane,
     splat,
     store,
+    unsigned,
     where,
 )
 
@@ -86,7 +87,7 @@ def take_batch_means(run: Run) -> None:
         for first in range(0, p, LANES):
             store(sums, cluster, first, 0)
     for i in range(run.labels.size):
-        cluster = np.uint32(run.labels[np.uint64(i)])
+        cluster = unsigned(run.labels[unsigned(i)])
         sizes[cluster] += 1
         for first in range(0, p, LINE):  # lanes past the row add up what follows it, unread
             add_line(sums[cluster], first, run.values, i * p + first)
@@ -104,9 +105,9 @@ def sum_squares(run: Run, by_variable: bool) -> None:
         run.withinss[cluster] = 0
     for first in range(p if by_variable else 1):
         for i in range(n):
-            cluster = np.uint32(run.labels[i])
+            cluster = unsigned(run.labels[i])
             total = run.withinss[cluster]
-            for variable in range(np.uint64(first), np.uint64(first + 1 if by_variable else p)):
+            for variable in range(unsigned(first), unsigned(first + 1 if by_variable else p)):
                 gap = run.rows[i, variable] - run.centres[cluster, variable]
                 total += gap * gap
             run.withinss[cluster] = total
@@ -118,7 +119,7 @@ def measure_row(run: Run, i: int) -> None:
     row = run.rows[i]
     for first in range(0, run.squares.size, LANES):
         total = splat(0)
-        for variable in range(np.uint64(row.size)):
+        for variable in range(unsigned(row.size)):
             gap = row[variable] - load(run.across, variable, first)
             total = total + gap * gap
         store(run.squares, first, total)

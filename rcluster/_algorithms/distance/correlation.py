@@ -11,7 +11,7 @@ from rcluster._rbase.summation import two_pass_means
 from rcluster._runtime.arrays import Floats, frozen
 from rcluster._runtime.extended import extended, rounded
 from rcluster._runtime.jit import inlined, kernel
-from rcluster._runtime.simd import Pack, load, maximum, minimum, splat, where
+from rcluster._runtime.simd import Pack, load, maximum, minimum, splat, unsigned, where
 from rcluster._runtime.threads import run_blocks
 
 _EXTENDED_TERM_COST = 100
@@ -69,7 +69,7 @@ def _covariance(rows: Floats, means: Floats, first: int, second: int) -> float:
     """Subtract, multiply and add in extended precision, as R does."""
     ours, theirs = rows[first], rows[second]
     our_mean, their_mean, total = extended(means[first]), extended(means[second]), extended(0)
-    for variable in range(np.uint64(ours.size)):
+    for variable in range(unsigned(ours.size)):
         total = total + (ours[variable] - our_mean) * (theirs[variable] - their_mean)
     return rounded(total / (ours.size - 1))
 

@@ -23,11 +23,11 @@ _LARGEST_SQUARE_OBJECTS = 8192  # 512 MB
 _DEAR_PAIR = 60
 
 
-def new_condensed(n: int, alternative: str = _FEWER_ROWS) -> Floats:
+def new_condensed(n: int, alternative: str = _FEWER_ROWS, spare: int = 0) -> Floats:
     """Allocate the distances of all pairs, or refuse if they cannot fit in memory."""
     pairs = n * (n - 1) // 2
     require_memory(8 * pairs, f"the {pairs:,} distances between {n:,} objects", alternative)
-    return np.empty(pairs)
+    return np.empty(pairs + spare)
 
 
 def to_condensed(space: Space, alternative: str = _FEWER_ROWS) -> Floats:

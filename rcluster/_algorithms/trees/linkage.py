@@ -1,0 +1,170 @@
+"""Agglomeration by the updates of Lance and Williams (1967), with R's arithmetic and ties.
+
+A cluster is named by its smallest object. Each remembers its nearest cluster among those with
+larger names, and looks again only when that partner is joined, which is what settles R's ties.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.distance.spaces import first_pair
+from rcluster._algorithms.distance.storage import new_condensed
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.jit import inlined, kernel, step
+from rcluster._runtime.progress import Progress
+from rcluster._runtime.simd import (
+    LANES,
+    count_from,
+    load,
+    minimum,
+    prefetch_value,
+    smallest_lane,
+    splat,
+    unsigned,
+    where,
+)
+from rcluster._runtime.threads import LONGEST_BLOCK, run_blocks
+
+SINGLE, COMPLETE, AVERAGE, MCQUITTY, WARD, WARD_SQUARED, MEDIAN, CENTROID = range(8)
+
+_LOOK_AHEAD = 24
+_UPDATE_COST, _COPY_COST = 500, 100
+
+
+class Joins(NamedTuple):
+    """The steps of an agglomeration: the two names joined, the smaller first, and the height."""
+
+    names: Ints
+    heights: Floats
+
+
+class _Forest(NamedTuple):
+    values: Floats  # condensed distances between the live clusters
+    live: Ints  # their names, ascending
+    barred: Floats  # 0 for a live name, else infinite
+    sizes: Floats
+    partners: Ints
+    gaps: Floats  # the distance to the partner
+    stale: Ints
+
+
+def agglomerate(values: Floats, n: int, method: int, sizes: Floats | None = None) -> Joins:
+    """Join `n` objects, whose finite condensed distances are `values`, until one is left."""
+    forest = _Forest(
+        values=new_condensed(n, spare=LANES),
+        live=np.minimum(np.arange(n + _LOOK_AHEAD), n - 1),
+        barred=np.where(np.arange(n + LANES) < n, 0.0, np.inf),
+        sizes=np.ones(n) if sizes is None else sizes.copy(),
+        partners=np.zeros(n, np.int64),
+        gaps=np.full(n + LANES, np.inf),
+        stale=np.empty(n, np.int64),
+    )
+    forest.values[values.size :] = 0
+
+    def prepare(start: int, stop: int) -> None:
+        pairs = slice(first_pair(n, start), first_pair(n, stop))
+        if method == WARD_SQUARED:
+            np.square(values[pairs], out=forest.values[pairs])
+        else:
+            forest.values[pairs] = values[pairs]
+        _refresh_all(forest, start, stop)
+
+    run_blocks(prepare, n, values.size * _COPY_COST)
+    joins = Joins(np.empty((n - 1, 2), np.int64), np.empty(n - 1))
+    batch = max(1, LONGEST_BLOCK // (n * _UPDATE_COST))
+    with Progress("tree", "joins", n - 1) as progress:
+        for first in range(0, n - 1, batch):
+            _join(forest, method, joins, first, min(first + batch, n - 1))
+            progress.advance(min(batch, n - 1 - first))
+    return joins._replace(heights=np.sqrt(joins.heights)) if method == WARD_SQUARED else joins
+
+
+@kernel
+def _refresh_all(forest: _Forest, start: int, stop: int) -> None:
+    for name in range(start, stop):
+        _refresh(forest, name)
+
+
+@kernel
+def _join(forest: _Forest, method: int, joins: Joins, first_step: int, stop: int) -> None:
+    values, live, sizes, gaps = forest.values, forest.live, forest.sizes, forest.gaps
+    n = sizes.size
+    for step_number in range(first_step, stop):
+        a, z = _first_least(gaps, 0, forest.barred, 0, n)
+        b = forest.partners[a]
+        joins.names[step_number, 0], joins.names[step_number, 1] = a, b
+        joins.heights[step_number], forest.barred[b] = z, math.inf
+
+        n_stale, kept = 0, 0
+        for place in range(n - step_number):
+            # Columns of the triangle are read a cache line apart, so ask for them early.
+            ahead = live[unsigned(place + _LOOK_AHEAD)]
+            if ahead < b:
+                prefetch_value(values, _position(n, ahead, b))
+                prefetch_value(values, _position(n, ahead, a))
+            live[unsigned(kept)] = q = live[unsigned(place)]
+            kept += q != b
+            if q == a or q == b:
+                continue
+            to_a, to_b = unsigned(_position(n, q, a)), unsigned(_position(n, q, b))
+            name = unsigned(q)
+            values[to_a] = new = _updated(
+                method, values[to_a], values[to_b], z, sizes[a], sizes[b], sizes[name]
+            )
+            if q < a and new < gaps[name]:
+                forest.partners[name], gaps[name] = a, new
+            elif forest.partners[name] == a or forest.partners[name] == b:
+                forest.stale[n_stale] = q
+                n_stale += 1
+        sizes[a] += sizes[b]
+        _refresh(forest, a)
+        for q in forest.stale[:n_stale]:
+            _refresh(forest, q)
+
+
+@inlined
+def _position(n: int, first: int, second: int) -> int:
+    low, high = min(first, second), max(first, second)
+    return (low * (2 * n - 3 - low) >> 1) + high - 1
+
+
+@inlined
+def _updated(method: int, x: float, y: float, z: float, a: float, b: float, q: float) -> float:
+    """Return a cluster's distance to the join of two at x and y from it and z from each other."""
+    if method == SINGLE:
+        return min(x, y)
+    if method == COMPLETE:
+        return max(x, y)
+    if method == AVERAGE:
+        return (a * x + b * y) / (a + b)
+    if method == MCQUITTY:
+        return (x + y) / 2
+    if method == MEDIAN:
+        return ((x + y) - z / 2) / 2
+    if method == CENTROID:
+        return (a * x + b * y - a * b * z / (a + b)) / (a + b)
+    return ((a + q) * x + (b + q) * y - q * z) / (a + b + q)
+
+
+@inlined
+def _refresh(forest: _Forest, name: int) -> None:
+    n = forest.sizes.size
+    shift = first_pair(n, name) - name - 1
+    forest.partners[name], forest.gaps[name] = _first_least(
+        forest.values, shift, forest.barred, name + 1, n
+    )
+
+
+@step
+def _first_least(
+    values: Floats, shift: int, barred: Floats, start: int, stop: int
+) -> tuple[int, float]:
+    """Return the first live name with the least ``values[shift + name]``, and that value."""
+    least, winner = splat(math.inf), splat(0)
+    for i in range(start, stop, LANES):
+        found = load(values, shift + i) + load(barred, i)
+        least, winner = minimum(found, least), where(found < least, count_from(i), winner)
+    value = smallest_lane(least)
+    return int(smallest_lane(where(least == value, winner, math.inf))), value

@@ -1,0 +1,83 @@
+"""factoextra's one-call cluster analysis."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rcluster._api.clara import clara
+from rcluster._api.clus_gap import clusGap
+from rcluster._api.kmeans import kmeans
+from rcluster._api.pam import pam
+from rcluster._api.random import own_seed
+from rcluster._api.scale import scale
+from rcluster._inputs.arguments import choice, flag
+from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.table import read_table
+from rcluster._results.enhanced import EnhancedClara, EnhancedKmeans, EnhancedPam, Extras
+
+_CLUSTERERS: dict[str, Any] = {
+    "kmeans": (kmeans, EnhancedKmeans),
+    "pam": (pam, EnhancedPam),
+    "clara": (clara, EnhancedClara),
+}
+
+
+@records_call
+def eclust(
+    x: Any,
+    FUNcluster: str = "kmeans",
+    k: Any = None,
+    k_max: int = 10,
+    stand: bool = False,
+    graph: bool = True,
+    *,
+    gap_maxSE: Mapping[str, Any] | None = None,
+    nboot: int = 100,
+    verbose: bool = False,
+    seed: int = 123,
+    **options: Any,
+) -> EnhancedKmeans | EnhancedPam | EnhancedClara:
+    """Choose k, cluster and measure the silhouette in one call, as factoextra's ``eclust`` does.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables)
+    FUNcluster : {"kmeans", "pam", "clara"}
+    k : int, optional
+        By default the gap statistic chooses it. For "kmeans" it can be the first centres.
+    k_max, nboot, verbose
+        The `K_max`, `B` and `verbose` of `clusGap`.
+    stand : bool
+        Whether to apply `scale` first.
+    graph : bool
+        Whether the result has a ``clust_plot``.
+    gap_maxSE : dict, optional
+        The `method` and `SE_factor` of `maxSE`.
+    seed : int
+        For this call alone: R's stream is left as it was.
+    **options
+        Passed on to the clusterer.
+
+    Returns
+    -------
+    Kmeans, Pam or Clara
+        With ``nbclust``, ``data``, ``gap_stat``, ``clust_plot`` and ``silinfo``. The last covers
+        all rows and is always Euclidean, as in R.
+
+    Examples
+    --------
+    >>> fit = rc.eclust(rc.data("ruspini"), "pam", k_max=6, nboot=20)
+    >>> fit.nbclust, round(fit.silinfo.avg_width, 2)
+    (4, 0.74)
+    """
+    name = FUNcluster.__name__ if FUNcluster in (kmeans, pam, clara) else FUNcluster  # type: ignore[attr-defined,comparison-overlap]
+    clusterer, enhanced = _CLUSTERERS[choice("FUNcluster", name, _CLUSTERERS)]
+    if "cluster_only" in options:
+        raise TypeError("eclust needs the whole fit, so 'cluster_only' cannot be passed on")
+    table, gap = read_table(scale(x) if flag("stand", stand) else x), None
+    with own_seed(seed):
+        if k is None:
+            gap = clusGap(table, clusterer, k_max, nboot, verbose=verbose, **options)
+            k = gap._chosen(**(gap_maxSE or {}))
+        fit = clusterer(table, k, **options)
+    extras = Extras(table, current_call(), gap, flag("graph", graph))
+    return enhanced(**fit.__getstate__(), _extras=extras)

@@ -1,0 +1,171 @@
+"""The heat map of dissimilarities, and the check for any clustering at all that uses it."""
+
+import math
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from plotnine import aes, element_blank, element_text, geom_raster, ggplot, theme, theme_grey
+
+from rcluster._algorithms.quality.hopkins import hopkins
+from rcluster._algorithms.trees.layout import leaf_order, merge_table
+from rcluster._algorithms.trees.linkage import WARD_SQUARED, agglomerate
+from rcluster._api.dist import dist
+from rcluster._api.random import own_seed
+from rcluster._inputs.arguments import whole_number
+from rcluster._inputs.names import names_or_numbers
+from rcluster._inputs.ranges import check_values
+from rcluster._inputs.table import read_table
+from rcluster._plot.axes import named_positions, position_scale
+from rcluster._plot.figure import RPlot
+from rcluster._plot.gradients import lab_fill_scale
+from rcluster._rbase.stream import stream
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._runtime.arrays import Floats
+
+_DEFAULT_GRADIENT = {"low": "red", "mid": "white", "high": "blue"}
+_MOST_TILES = 400  # along a side; more are averaged in blocks
+_MOST_OBJECTS = 4000
+
+
+def fviz_dist(
+    dist_obj: Dissimilarity,
+    order: bool = True,
+    show_labels: bool = True,
+    lab_size: float | None = None,
+    gradient: Mapping[str, str] | None = None,
+) -> ggplot:
+    """Plot dissimilarities as a heat map, as factoextra's ``fviz_dist`` does.
+
+    Parameters
+    ----------
+    dist_obj : Dissimilarity
+        Of at most 4,000 objects. Above 400, blocks of them are averaged and none is named.
+    order : bool
+        Whether to order the objects by Ward's tree, so that clusters show as squares.
+    show_labels : bool
+    lab_size : float, optional
+        In points.
+    gradient : dict, optional
+        The colours "low", "high" and optionally "mid"; by default red, blue and white.
+
+    Returns
+    -------
+    plotnine.ggplot
+        Its ``data`` has a row for each ordered pair: ``Var1``, ``Var2`` and ``value``.
+
+    Examples
+    --------
+    >>> rc.fviz_dist(rc.dist([0, 9, 1])).data["Var1"].head(3).tolist()
+    ['2-', '1-', '3-']
+    """
+    if not isinstance(dist_obj, Dissimilarity):
+        raise TypeError("'dist_obj' must come from dist, get_dist, daisy or as_dist")
+    n, colours = dist_obj.Size, _colours(gradient)
+    _check_size(n, "plot a sample of the rows")
+    if not np.isfinite(dist_obj.values).all():
+        raise ValueError("'dist_obj' has missing or infinite distances")
+    rows = np.arange(n)
+    if order and n > 1:
+        rows = leaf_order(merge_table(agglomerate(dist_obj.values, n, WARD_SQUARED).names))
+    matrix = dist_obj.as_matrix().to_numpy()[np.ix_(rows, rows)]
+    names = pd.Index([f"{name}-" for name in names_or_numbers(dist_obj.index, rows)])
+
+    plot = RPlot(_tiles(matrix, names), aes("Var1", "Var2", fill="value"))
+    shown = names if show_labels and n <= _MOST_TILES else None
+    plot += geom_raster(
+        data=_block_means(matrix) if n > _MOST_TILES else None, interpolation="none"
+    )
+    plot += [position_scale("x", shown), position_scale("y", shown)]
+    plot += lab_fill_scale(colours, float(matrix.mean()))
+    plot += theme_grey() + theme(
+        axis_title=element_blank(),
+        axis_text_x=element_text(angle=45, ha="right", size=lab_size),
+        axis_text_y=element_text(size=lab_size),
+    )
+    return plot
+
+
+class ClusterTendency(NamedTuple):
+    """The result of `get_clust_tendency`."""
+
+    hopkins_stat: float
+    plot: ggplot | None
+
+
+def get_clust_tendency(
+    data: Any,
+    n: int,
+    graph: bool = True,
+    gradient: Mapping[str, str] | None = None,
+    seed: int | None = None,
+) -> ClusterTendency:
+    """Measure whether the rows cluster at all, as factoextra's ``get_clust_tendency`` does.
+
+    The Hopkins statistic is near 0.5 for uniform data and near 1 for clustered data. It follows
+    factoextra's corrected formula, not that of its releases 1.0.7 and 2.0.0.
+
+    Parameters
+    ----------
+    data : array-like of shape (N, n_variables)
+        Rows with missing values, and constant columns, are left out.
+    n : int
+        How many rows, and how many uniform points, to draw; less than N.
+    graph : bool
+        Whether to make the `fviz_dist` of the Euclidean distances.
+    gradient : dict, optional
+        As in `fviz_dist`.
+    seed : int, optional
+        For this call alone. By default it draws from R's stream.
+
+    Returns
+    -------
+    ClusterTendency
+        ``hopkins_stat``, and ``plot`` or None.
+
+    Examples
+    --------
+    >>> us = rc.scale(rc.data("USArrests"))
+    >>> round(rc.get_clust_tendency(us, 10, graph=False, seed=123).hopkins_stat, 7)
+    0.9053793
+    """
+    table, size = read_table(data, "data"), whole_number("n", n)
+    if check_values(table, squared=True, name="data"):
+        table = table.take(np.flatnonzero(~np.isnan(table.variables).any(axis=0)))
+    if not 1 <= size < table.n:
+        raise ValueError(f"'n' must be at least 1 and less than the {table.n} complete rows")
+    if graph:
+        _check_size(table.n, "pass graph=False")
+    varying = table.variables[np.ptp(table.variables, axis=1) > 0]
+    with nullcontext() if seed is None else own_seed(seed), stream as state:
+        statistic = hopkins(varying, size, state) if len(varying) else math.nan
+    if math.isnan(statistic):
+        raise ValueError("the Hopkins statistic is undefined, as the rows are all the same")
+    plot = fviz_dist(dist(table), show_labels=False, gradient=gradient) if graph else None
+    return ClusterTendency(statistic, plot)
+
+
+def _check_size(n: int, advice: str) -> None:
+    if n > _MOST_OBJECTS:
+        raise ValueError(f"a heat map can show {_MOST_OBJECTS:,} objects, not {n:,}; {advice}")
+
+
+def _colours(gradient: Mapping[str, str] | None) -> list[str]:
+    given = {name: colour for name, colour in (gradient or _DEFAULT_GRADIENT).items() if colour}
+    if not {"low", "high"} <= given.keys() <= _DEFAULT_GRADIENT.keys():
+        raise ValueError("'gradient' must have the keys 'low' and 'high', and may have 'mid'")
+    return [given[name] for name in _DEFAULT_GRADIENT if name in given]
+
+
+def _tiles(matrix: Floats, names: pd.Index) -> pd.DataFrame:
+    places, n = named_positions(names), len(names)
+    columns = {"Var1": places.take(np.tile(range(n), n)), "Var2": places.repeat(n)}
+    return pd.DataFrame(columns | {"value": matrix.ravel()}, copy=False)
+
+
+def _block_means(matrix: Floats) -> pd.DataFrame:
+    edges = np.arange(_MOST_TILES + 1) * len(matrix) // _MOST_TILES
+    sums = np.add.reduceat(np.add.reduceat(matrix, edges[:-1]), edges[:-1], axis=1)
+    return _tiles(sums / np.outer(np.diff(edges), np.diff(edges)), pd.Index(edges[:-1] + 1))
