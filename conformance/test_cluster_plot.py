@@ -4,7 +4,7 @@ import pytest
 
 import rcluster as rc
 from benchmarks.workloads import tutorial_frame
-from conformance.cases import case_id, option_grid
+from conformance.cases import case_id, make_rows, option_grid
 from conformance.layers import TOLERANCE, assert_same_layer, build_both
 from rcluster._plot.colours import _BREWER, _table
 from rcluster._plot.figure import POINTS_PER_SIZE
@@ -98,6 +98,12 @@ def test_single_options(r, options):
 @pytest.mark.parametrize("k", [2, 6, 7, 14, 25])
 def test_default_colours_and_shapes(r, k):
     assert_as_in_factoextra(r, object=rc.pam(rc.data("USArrests"), k), ellipse=False)
+
+
+@pytest.mark.parametrize("p", range(3, 12))
+def test_tall_data_keeps_the_signs_of_r(r, p):
+    x = make_rows(np.random.default_rng(p), "gaussian", 5000, p)
+    assert_as_in_factoextra(r, object=rc.clara(x, 3), geom="point", ellipse_type="t")
 
 
 UNKNOWN_TO_R = {"YlGnBu", "YlOrBr"}

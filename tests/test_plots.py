@@ -1,6 +1,7 @@
 """Every figure is a real ggplot, and awkward input draws or gets a clear error."""
 
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -41,12 +42,18 @@ def texts(plot):
     return {text.get_text(): text for text in (plot + None).draw().findobj(Text)}
 
 
+def left_edge(plot, title):
+    text = texts(plot)[title]
+    text.figure.draw_without_rendering()
+    return text.get_window_extent().x0 / text.figure.bbox.width
+
+
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_figure_takes_additions_and_saves_in_every_format(name):
     plot = FIGURES[name]()
     assert isinstance(plot, p9.ggplot)
     changed = plot + p9.theme_classic() + p9.labs(title="Mine") + p9.geom_vline(xintercept=2)
-    assert texts(changed)["Mine"].get_ha() == "left"
+    assert left_edge(changed, "Mine") < 0.2
     for kind, signature in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
         assert saved(changed, kind).startswith(signature)
     assert saved(plot) == saved(plot) != saved(changed)
@@ -59,10 +66,10 @@ def test_figures_compose():
     assert {"Cluster plot", "Optimal number of clusters", "Silhouette width Si"} <= found
 
 
-@pytest.mark.filterwarnings("ignore:Scale for:plotnine.exceptions.PlotnineWarning")
 def test_scales_facets_and_coordinates_of_the_user_apply():
     plot = FIT.plot() + p9.scale_color_manual(["red", "green", "blue"])
-    plot += p9.scale_shape_manual(["o", "s", 3])
+    with pytest.warns(UserWarning, match="already present"):
+        plot += p9.scale_shape_manual(["o", "s", 3])
     points = build(plot).layers[0]
     assert set(zip(points["colour"], points["shape"], strict=True)) == {
         ("red", "o"),
@@ -71,7 +78,7 @@ def test_scales_facets_and_coordinates_of_the_user_apply():
     }
     assert saved(plot + p9.coord_flip() + p9.facet_wrap("cluster")) != saved(plot)
     centred = plot + p9.theme(plot_title=p9.element_text(ha="center"))
-    assert texts(centred)["Cluster plot"].get_ha() == "center"
+    assert left_edge(centred, "Cluster plot") > 0.3
 
 
 @pytest.mark.parametrize("palette", [None, "npg", {1: "red", "2": "grey50", 3: "#123456"}])
@@ -142,6 +149,21 @@ def test_many_clusters_and_many_rows():
     assert points["group"].value_counts().to_dict() == {1: 20, 2: 80}
     heat = rc.dist(x[:450]).plot()
     assert (len(heat.data), len(build(heat).layers[0])) == (450**2, 400**2)
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [None, p9.coord_flip(), p9.scale_x_log10(), p9.xlim(20, 90), p9.facet_wrap("cluster")],
+)
+def test_the_shortcut_for_many_points_draws_the_same_picture(monkeypatch, addition):
+    def picture():
+        plot = rc.fviz_cluster(rc.pam(rc.data("ruspini"), 4), stand=False, geom="point")
+        with warnings.catch_warnings(action="ignore"):  # of rows outside the limits
+            return saved(plot + addition)
+
+    ordinary = picture()
+    monkeypatch.setattr("rcluster._plot.points.RASTER_ABOVE", 10)
+    assert picture() == ordinary
 
 
 def test_repelled_labels_do_not_overlap():

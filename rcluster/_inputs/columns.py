@@ -28,13 +28,15 @@ def level_positions(column: pd.Series, levels: pd.Index, label: str) -> Floats:
 
 
 def numbers_of(column: pd.Series, label: str) -> tuple[Floats, bool]:
-    """Return the values as doubles and whether their type is integer, or refuse the column."""
+    """Return the values as numbers and whether their type is integer, or refuse the column."""
     kind = column.dtype.kind
     if kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
         inferred = pd.api.types.infer_dtype(column.dropna().astype(object))
         kind = "i" if inferred in _WHOLE_KINDS else "f" if inferred in _REAL_KINDS else kind
     if kind not in "biuf":
         raise ValueError(_refusal(column, label))
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+        return column.to_numpy(), kind != "f"
     return column.to_numpy(np.float64, na_value=np.nan), kind != "f"
 
 

@@ -22,7 +22,7 @@ from rcluster._plot.figure import (
     plain,
 )
 from rcluster._plot.labels import geom_r_text
-from rcluster._plot.points import RASTER_ABOVE, geom_r_point
+from rcluster._plot.points import RASTER_ABOVE, point_layer
 from rcluster._plot.projection import project
 from rcluster._plot.shapes import SYMBOLS, default_shapes
 from rcluster._results.partition import MedoidPartition
@@ -170,11 +170,8 @@ def fviz_cluster(
         return geom_r_text(data=rows, size=size / 3 * POINTS_PER_SIZE, **style)
 
     layers: list[Any] = []
-    raster = len(shown) + len(noise) > RASTER_ABOVE
     if "point" in geoms:
-        layers.append(
-            geom_r_point(data=shown, size=pointsize, alpha=alpha, raster=raster, **symbols)
-        )
+        layers.append(point_layer(shown, size=pointsize, alpha=alpha, **symbols))
     if ellipse:
         border = {"color": None} if ellipse_border_remove else {}
         mapping = aes(**dict.fromkeys({"color", "fill"} - border.keys(), "cluster"))
@@ -182,12 +179,12 @@ def fviz_cluster(
         layers.append(geom_polygon(mapping, vertices, alpha=ellipse_alpha, size=LINE / 2, **border))
     if not isinstance(object, MedoidPartition) if show_clust_cent is None else show_clust_cent:
         size = 2 * pointsize * ("point" in geoms) if mean_point_size is None else mean_point_size
-        layers.append(geom_r_point(data=centres(points), size=size, **symbols))
+        layers.append(point_layer(centres(points), size=size, **symbols))
     if star_plot:
         line = {
             "linetype": line_type(star_plot_lty),
             "size": LINE * star_plot_lwd,
-            "raster": raster,
+            "raster": len(points) > RASTER_ABOVE,
         }
         layers.append(
             geom_segment(aes(xend="xend", yend="yend", color="cluster"), stars(points), **line)
@@ -198,11 +195,7 @@ def fviz_cluster(
         colour = r_colour(outlier_color)
         if "point" in geoms:
             size = pointsize if outlier_pointsize is None else outlier_pointsize
-            layers.append(
-                geom_r_point(
-                    data=noise, color=colour, shape=outlier_shape, size=size, raster=raster
-                )
-            )
+            layers.append(point_layer(noise, aes(), color=colour, shape=outlier_shape, size=size))
         if "text" in geoms:
             size = labelsize if outlier_labelsize is None else outlier_labelsize
             layers.append(text(noise, size, mapping=aes(label="name"), color=colour))

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
-from plotnine import geom_point
+from plotnine import aes, geom_point
 
 from rcluster._plot.figure import POINTS_PER_SIZE
 from rcluster._plot.shapes import OUTLINED, SOLID, SYMBOLS, TWO_TONE
+from rcluster._runtime.arrays import Floats
 
 RASTER_ABOVE = 10_000  # in SVG and PDF, more points than this are embedded as an image
 
@@ -29,15 +30,59 @@ class geom_r_point(geom_point):
         x, y = data["x"].to_numpy(), data["y"].to_numpy()
         mapped = [name for name in _STYLE if name in self.mapping] or ["PANEL"]
         for rows in data.groupby(mapped, dropna=False, observed=True).indices.values():
-            line = Line2D(x[rows], y[rows], **_marker(data.iloc[rows[0]]))
-            line.set(zorder=self.params["zorder"], rasterized=self.params["raster"])
-            ax.add_artist(line)
+            self._stamp(ax, x[rows], y[rows], data.iloc[rows[0]])
+
+    def _stamp(self, ax: Any, x: Floats, y: Floats, style: "pd.Series[Any]") -> None:
+        line = Line2D(x, y, **_marker(style))
+        line.set(zorder=self.params["zorder"], rasterized=self.params["raster"])
+        ax.add_artist(line)
 
     @staticmethod
     def draw_legend(data: "pd.Series[Any]", da: Any, lyr: Any) -> Any:
         """Draw the marker in the middle of the key."""
         da.add_artist(Line2D([da.width / 2], [da.height / 2], **_marker(data)))
         return da
+
+
+class geom_r_cloud(geom_r_point):
+    """Many points, of which plotnine sees only two corners for each cluster.
+
+    plotnine maps every row in Python, which for a million takes seconds. The corners train the
+    scales and bring back the style; then all the points are drawn.
+    """
+
+    DEFAULT_AES = geom_r_point.DEFAULT_AES | {"cloud": 0}
+    DEFAULT_PARAMS = geom_r_point.DEFAULT_PARAMS | {"clouds": ()}
+
+    def handle_na(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Keep a cluster whose corners lie outside a scale's limits."""
+        return data
+
+    def draw_layer(self, data: pd.DataFrame, layout: Any, coord: Any) -> None:
+        """Take each cluster's points through the scales and coordinates, and draw them."""
+        for _, style in data.drop_duplicates(["PANEL", "cloud"]).iterrows():
+            x, y = self.params["clouds"][style["cloud"]]
+            scales, panel = layout.get_scales(style["PANEL"]), style["PANEL"] - 1
+            placed = {
+                "x": scales.x.map(scales.x.transform(x)),
+                "y": scales.y.map(scales.y.transform(y)),
+            }
+            frame = coord.transform(pd.DataFrame(placed, copy=False), layout.panel_params[panel])
+            self._stamp(layout.axs[panel], frame["x"].to_numpy(), frame["y"].to_numpy(), style)
+
+
+def point_layer(points: pd.DataFrame, mapping: aes, **style: Any) -> geom_r_point:
+    """Return the layer that draws `points` quickest; `mapping` may refer only to ``cluster``."""
+    if len(points) <= RASTER_ABOVE:
+        return geom_r_point(mapping, points, **style)
+    groups = list(points.groupby("cluster", observed=True, dropna=False).indices.values())
+    clouds = [(points["x"].to_numpy()[rows], points["y"].to_numpy()[rows]) for rows in groups]
+    corners = points.iloc[np.repeat([rows[0] for rows in groups], 2)].assign(
+        x=[end for x, _ in clouds for end in (x.min(), x.max())],
+        y=[end for _, y in clouds for end in (y.min(), y.max())],
+        cloud=np.arange(2 * len(groups)) // 2,
+    )
+    return geom_r_cloud(aes(**mapping, cloud="cloud"), corners, clouds=clouds, raster=True, **style)
 
 
 def _marker(style: "pd.Series[Any]") -> dict[str, Any]:

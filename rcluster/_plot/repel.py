@@ -31,7 +31,8 @@ def repelled(anchors: Floats, sizes: Floats, bounds: Floats) -> Floats:
             points = anchors[(np.abs(anchors - anchor) < reach).all(axis=1)]
 
             depths = half + halves[near] - np.abs(places[:, None] - centres[near])
-            overlaps = np.clip(depths, 0, 2 * half).prod(axis=2).sum(axis=1) / height**2
+            areas = np.clip(depths, 0, 2 * half).prod(axis=2) / height**2
+            overlaps = (areas + (areas > 0) / 2).sum(axis=1)
             covered = (np.abs(places[:, None] - points) < half + height / 6).all(axis=2).sum(axis=1)
             outside = np.maximum(bounds[0] + half - places, places + half - bounds[1]).clip(0)
             costs = gaps + _OVERLAP_COST * overlaps + _COVERED_POINT_COST * covered
