@@ -1,0 +1,57 @@
+"""Write gallery.md and its figures: ``python docs/gallery.py``."""
+
+from pathlib import Path
+
+DOCS = Path(__file__).parent
+SETUP = """\
+import rcluster as rc
+from plotnine import geom_vline, theme_classic, theme_minimal
+
+us = rc.scale(rc.data("USArrests"))
+rc.set_seed(123)
+km = rc.kmeans(us, 4, nstart=25)
+"""
+FIGURES = {
+    "Clusters on principal components": "rc.fviz_cluster(km, us)",
+    "Stars and repelled labels": (
+        'rc.fviz_cluster(\n    km, us, palette="jco", ellipse_type="euclid", star_plot=True,\n'
+        "    repel=True, labelsize=8, ggtheme=theme_minimal(),\n)"
+    ),
+    "Normal ellipses": (
+        'rc.pam(rc.data("iris").iloc[:, :4], 3).plot(geom="point", ellipse_type="norm")'
+        " + theme_classic()"
+    ),
+    "The elbow": (
+        'rc.fviz_nbclust(us, rc.kmeans, "wss", nstart=25) + geom_vline(xintercept=4, linetype=":")'
+    ),
+    "The gap statistic": "rc.clusGap(us, rc.kmeans, 10, B=50, nstart=25).plot()",
+    "Silhouette widths": "rc.silhouette(km, data=us).plot()",
+    "Dissimilarities": "rc.fviz_dist(rc.dist(us), lab_size=5)",
+}
+INTRODUCTION = """\
+# Gallery
+
+Every `fviz_*` function, and `.plot()` on a result, returns a `plotnine.ggplot` and draws nothing by
+itself. Add layers, scales and themes with `+`, combine plots with `|` and `/`, and use `.save()` or
+`.show()`. `plot.data` holds the plotted numbers under R's column names. For ggpubr's font and tick
+arguments, add a `theme(...)`.
+
+| Size | What changes |
+|---|---|
+| Over 2,000 rows | `fviz_cluster` leaves out the labels unless `geom` asks for them |
+| Over 10,000 points | They are embedded as an image in SVG and PDF |
+| Over 1,000 widths | `fviz_silhouette` draws each cluster as one shape |
+| Over 400 objects | `fviz_dist` averages blocks of them |
+
+`gallery.py` writes this page.
+"""
+
+if __name__ == "__main__":
+    names: dict = {}
+    exec(SETUP, names)
+    page = f"{INTRODUCTION}\n```python\n{SETUP}```\n"
+    for title, code in FIGURES.items():
+        file = f"figures/{title.lower().replace(' ', '_')}.png"
+        eval(code, names).save(DOCS / file, dpi=100, verbose=False)
+        page += f"\n## {title}\n\n```python\n{code}\n```\n\n![{title}]({file})\n"
+    (DOCS / "gallery.md").write_text(page, encoding="utf-8")
