@@ -5,7 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import kmeans, medoids, plots, resources
+from benchmarks import kmeans, large_kmeans, medoids, plots, resources
 from benchmarks.timing import HEADER
 from rcluster.validate import RSession
 
@@ -23,6 +23,10 @@ GROUPS = {
         kmeans.daisy,
         kmeans.gap,
         plots.plots,
+        large_kmeans.same_work,
+        large_kmeans.other_shapes,
+        large_kmeans.defaults,
+        large_kmeans.shortcuts,
     )
 }
 TABLES = {table.__name__: table for table in (resources.startup, resources.memory)}

@@ -17,6 +17,45 @@ def blobs(n: int, p: int, groups: int, seed: int) -> np.ndarray:
     return rows
 
 
+def embeddings(n: int, p: int, seed: int, topics: int = 2000) -> np.ndarray:
+    """Unit vectors with uneven topics and a decaying spectrum, like text embeddings."""
+    rng = np.random.default_rng(seed)
+    shares = 1 / np.arange(10, topics + 10)
+    x = rng.standard_normal((topics, p), np.float32)[rng.choice(topics, n, p=shares / shares.sum())]
+    x += rng.standard_normal((n, p), np.float32)
+    x *= np.arange(1, p + 1, dtype=np.float32) ** -0.5
+    x = x @ np.linalg.qr(rng.standard_normal((p, p)))[0].astype(np.float32)
+    return x / np.linalg.norm(x, axis=1, keepdims=True)
+
+
+def noise(n: int, p: int, seed: int) -> np.ndarray:
+    """No structure at all: the worst case for every kind of pruning."""
+    return np.random.default_rng(seed).standard_normal((n, p), np.float32)
+
+
+def pixels() -> np.ndarray:
+    """The 273,280 RGB pixels of scikit-learn's photograph of a temple, full of duplicates."""
+    from sklearn.datasets import load_sample_image
+
+    return load_sample_image("china.jpg").reshape(-1, 3).astype(np.float64)
+
+
+def patches() -> np.ndarray:
+    """Every 8 x 8 patch of that photograph, as for a visual codebook."""
+    image = pixels().reshape(427, 640, 3).astype(np.float32)
+    return np.lib.stride_tricks.sliding_window_view(image, (8, 8, 3)).reshape(-1, 192)
+
+
+def tokens() -> np.ndarray:
+    """The 30,522 word-piece embeddings of all-MiniLM-L6-v2, downloaded from Hugging Face."""
+    from huggingface_hub import hf_hub_download
+    from safetensors import safe_open
+
+    path = hf_hub_download("sentence-transformers/all-MiniLM-L6-v2", "model.safetensors")
+    with safe_open(path, framework="numpy") as weights:
+        return weights.get_tensor("embeddings.word_embeddings.weight")
+
+
 def tutorial_frame() -> pd.DataFrame:
     """The 500 points of the CLARA tutorial."""
     rc.set_seed(1234)

@@ -102,3 +102,15 @@ def test_fitted(r):
 )
 def test_errors_keep_the_words_of_r(r, centers, options):
     assert assert_identical(r, np.array([1.0, 1, 2, 3]), centers, **options) is None
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "Lloyd", "Hamerly", "Elkan"])
+@pytest.mark.parametrize(("n", "p", "k"), [(20_000, 3, 30), (6000, 16, 200), (3000, 100, 70)])
+def test_large_kmeans_is_the_lloyd_of_r(r, n, p, k, algorithm):
+    x = make_rows(np.random.default_rng(k), "gaussian", n, p)
+    theirs = r.evaluate("kmeans(x, start, 1000, algorithm = 'Lloyd')", x=x, start=x[:k])
+    fit = rc.large_kmeans(x, k, init=x[:k], iter_max=1000, tol=0, algorithm=algorithm)
+    np.testing.assert_array_equal(fit.cluster, theirs["cluster"].data)
+    np.testing.assert_allclose(fit.centers, theirs["centers"].array(), rtol=0, atol=1e-12)
+    np.testing.assert_allclose(fit.withinss, theirs["withinss"].data, rtol=1e-11)
+    assert fit.iter == theirs["iter"].data[0]

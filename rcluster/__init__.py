@@ -13,6 +13,7 @@ from rcluster._api.dist import as_dist, dist
 from rcluster._api.eclust import eclust
 from rcluster._api.get_dist import get_dist
 from rcluster._api.kmeans import kmeans
+from rcluster._api.large_kmeans import large_kmeans
 from rcluster._api.medoids import medoids
 from rcluster._api.nbclust import nbclust
 from rcluster._api.pam import pam
@@ -60,6 +61,7 @@ __all__ = [
     "get_clust_tendency",
     "get_dist",
     "kmeans",
+    "large_kmeans",
     "maxSE",
     "medoids",
     "nbclust",

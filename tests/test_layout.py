@@ -11,7 +11,7 @@ import rcluster as rc
 
 PACKAGE = Path(rc.__file__).parent
 LAYERS = [
-    *("_runtime", "_rbase", "_algorithms", "_printing", "_inputs", "_results", "_api"),
+    *("_runtime", "_rbase", "_algorithms", "_printing", "_inputs", "_sources", "_results", "_api"),
     *("_datasets", "_plot", "validate"),
 ]
 ONLY_IMPORTER = {"plotnine": "_plot", "matplotlib": "_plot", "rpy2": "validate"}

@@ -18,6 +18,7 @@ import pytest
 
 import rcluster as rc
 from rcluster._runtime import memory, progress
+from rcluster._runtime.jit import _CacheFiles
 from rcluster._runtime.options import settings
 from rcluster._runtime.threads import LONGEST_BLOCK, run_blocks
 
@@ -145,6 +146,16 @@ print(round(rc.runif(1)[0], 4), sum(fill_uniform.stats.cache_hits.values()))
     callee = tmp_path / "rcluster/_rbase/stream.py"
     callee.write_text(callee.read_text().replace("word * 2.0**-32", "word * 2.0**-33"))
     assert run() == b"0.1328 0\n"
+
+
+def test_signatures_never_share_a_cache_file(tmp_path):
+    """Two processes that each save before they see the other's index must not collide."""
+    for name, key in (("first", "float32"), ("second", "float64")):
+        (tmp_path / name).mkdir()
+        _CacheFiles(str(tmp_path / name), "kernel").save(key, key)
+    shutil.copytree(tmp_path / "second", tmp_path / "first", dirs_exist_ok=True)
+    merged = _CacheFiles(str(tmp_path / "first"), "kernel")
+    assert (merged.load("float32"), merged.load("float64")) == ("float32", "float64")
 
 
 def test_the_kernels_give_the_same_result_as_plain_python():

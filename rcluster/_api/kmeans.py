@@ -161,7 +161,10 @@ class Method(NamedTuple):
                 texts.append(f"did not converge in {self.iter_max} iteration{plural}")
             elif fault == OUT_OF_STEPS:
                 limit = step_limit(len(problem.rows))
-                texts.append(f"Quick-TRANSfer stage steps exceeded maximum (= {limit})")
+                texts.append(
+                    f"Quick-TRANSfer stage steps exceeded maximum (= {limit}), so this run was "
+                    "abandoned, as in R; large_kmeans has no such limit"
+                )
             for text in texts + [_EMPTY_CLUSTER] * has_empty:
                 warn(text, RWarning)
 

@@ -1,6 +1,7 @@
 """Turning one column of a frame into numbers."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -18,23 +19,23 @@ def with_plain_categories(column: pd.Series) -> pd.Series:
     return column
 
 
-def level_positions(column: pd.Series, levels: pd.Index, label: str) -> Floats:
+def level_positions(column: pd.Series, levels: pd.Index, label: Callable[[], str]) -> Floats:
     """Return each value's 1-based place among `levels`, as R's ``data.matrix`` does."""
     codes = levels.get_indexer(pd.Index(column))
     unknown = column[(codes < 0) & column.notna().to_numpy()]
     if len(unknown):
-        raise ValueError(f"{label} holds {unknown.iloc[0]!r}, which is not a level of the fit's")
+        raise ValueError(f"{label()} holds {unknown.iloc[0]!r}, which is not a level of the fit's")
     return np.where(codes < 0, np.nan, codes + 1)
 
 
-def numbers_of(column: pd.Series, label: str) -> tuple[Floats, bool]:
+def numbers_of(column: pd.Series, label: Callable[[], str]) -> tuple[Floats, bool]:
     """Return the values as numbers and whether their type is integer, or refuse the column."""
     kind = column.dtype.kind
     if kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
         inferred = pd.api.types.infer_dtype(column.dropna().astype(object))
         kind = "i" if inferred in _WHOLE_KINDS else "f" if inferred in _REAL_KINDS else kind
     if kind not in "biuf":
-        raise ValueError(_refusal(column, label))
+        raise ValueError(_refusal(column, label()))
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
         return column.to_numpy(), kind != "f"
     return column.to_numpy(np.float64, na_value=np.nan), kind != "f"

@@ -38,6 +38,11 @@ def describe_columns(names: pd.Index, columns: Ints) -> str:
     return "column" + describe_rows(names, columns).removeprefix("row")
 
 
+def describe_column(names: pd.Index, position: int, argument: str) -> str:
+    """Name one column of an argument in a message."""
+    return f"{describe_columns(names, np.array([position]))} of '{argument}'"
+
+
 def positions(name: str, references: Any, index: pd.Index) -> Ints:
     """Turn R's 1-based numbers, or names that are strings, into 0-based positions."""
     given = np.atleast_1d(np.asarray(references))

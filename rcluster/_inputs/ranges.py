@@ -26,11 +26,16 @@ def check_values(table: Table, squared: bool, name: str = "x") -> bool:
     spread = max((s for s in spreads if s == s), default=0.0)
     if np.isinf(lows).any() or np.isinf(highs).any():
         raise ValueError(f"'{name}' holds infinite values, in {locate(table, np.isinf(variables))}")
+    check_spread(spread, squared, name)
+    return has_missing
+
+
+def check_spread(spread: float, squared: bool, name: str) -> None:
+    """Refuse values whose widest range is `spread` if their distances cannot be computed."""
     if spread > (_GREATEST_SPREAD if squared else _GREATEST_SPREAD**2):
         raise ValueError(f"'{name}' spans {spread:.0e}, so its distances overflow; rescale it")
     if squared and 0 < spread < _LEAST_SPREAD:
         raise ValueError(f"'{name}' spans only {spread:.0e}, so its distances vanish; rescale it")
-    return has_missing
 
 
 def check_complete(table: Table, name: str, squared: bool = True) -> None:

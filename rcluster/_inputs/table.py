@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from rcluster._inputs.arguments import listing
 from rcluster._inputs.columns import level_positions, numbers_of, with_plain_categories
-from rcluster._inputs.names import describe_columns, has_names
+from rcluster._inputs.names import describe_column, has_names
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.simd import padded_zeros
@@ -80,7 +81,7 @@ def read_table(
         return x.take(np.arange(x.n))
     source = as_frame_or_array(x, name)
     if like is not None:
-        source = _same_columns(source, like, name)
+        source = same_columns(source, like, name)
     n, p = source.shape
     if n == 0 or p == 0:
         raise ValueError(f"'{name}' is empty: it has {n} rows and {p} columns")
@@ -135,9 +136,10 @@ def source_rows(x: Any, rows: Ints) -> Any:
     return x.take(rows) if isinstance(x, Table) else as_frame_or_array(x, "x").take(rows, axis=0)
 
 
-def _same_columns(
+def same_columns(
     source: pd.DataFrame | NDArray[Any], like: Schema, name: str
 ) -> pd.DataFrame | NDArray[Any]:
+    """Return the columns of `source` that an earlier table had: by name if both have names."""
     named = isinstance(source, pd.DataFrame) and has_names(source.columns) and has_names(like.names)
     if named and isinstance(source, pd.DataFrame) and not source.columns.equals(like.names):
         lacking = like.names.difference(source.columns, sort=False)
@@ -170,7 +172,7 @@ def _copy_columns(
     """Convert `frame` into `columns` one column at a time, adding new `levels` if allowed."""
     all_integer = True
     for position, (_, column) in enumerate(frame.items()):
-        label = f"{describe_columns(frame.columns, np.array([position]))} of '{name}'"
+        label = partial(describe_column, frame.columns, position, name)
         column = with_plain_categories(column)
         if categories and isinstance(column.dtype, pd.CategoricalDtype):
             levels[position] = column.dtype.categories

@@ -37,15 +37,16 @@ def sample_weighted(state: Ints, weights: Floats, size: int, replace: bool) -> I
 def _heapsort_decreasing(keys: Floats, items: Ints) -> None:
     """Sort with a min-heap. The order in which it leaves tied keys decides R's sample."""
     for root in range(keys.size // 2 - 1, -1, -1):
-        _sift_down(keys, items, root, keys.size)
+        sift_down(keys, items, root, keys.size)
     for last in range(keys.size - 1, 0, -1):
         keys[0], keys[last] = keys[last], keys[0]
         items[0], items[last] = items[last], items[0]
-        _sift_down(keys, items, 0, last)
+        sift_down(keys, items, 0, last)
 
 
 @step
-def _sift_down(keys: Floats, items: Ints, parent: int, size: int) -> None:
+def sift_down(keys: Floats, items: Ints, parent: int, size: int) -> None:
+    """Restore a min-heap of `size` keys below `parent`, moving `items` with them."""
     while 2 * parent + 1 < size:
         child = 2 * parent + 1
         if child + 1 < size and keys[child + 1] < keys[child]:

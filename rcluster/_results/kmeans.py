@@ -1,21 +1,22 @@
 """The result of `kmeans`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.centres.nearest import label_rows, plain_points
+from rcluster._algorithms.centres.points import Transform, new_transform
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import names_or_none
-from rcluster._inputs.ranges import check_complete
-from rcluster._inputs.table import Schema, read_table
+from rcluster._inputs.table import Schema
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.vectors import Limit, number_vector, string_vector
-from rcluster._results.base import Result, cluster_index, component, series
+from rcluster._results.base import Result, cluster_index, component, frame, series
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._sources.labels import nearest_centres
+from rcluster._sources.rows import open_rows
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -35,13 +36,13 @@ class Kmeans(Result):
     totss, tot_withinss : float
         The sums of squares about the overall mean, and about the clusters' centres.
     iter : int
-        The iterations of the winning run; one more than the limit if it ran out.
+        The iterations of the winning run. If `kmeans` ran out, one more than the limit, as in R.
     ifault : int or None
         2 if that run ran out of iterations, 4 if out of quick-transfer steps; otherwise 0 for
         Hartigan-Wong and None for the other algorithms.
     """
 
-    _labels: Ints
+    _labels: Any  # an array, or a collection of Dask
     _index: pd.Index
     _centres: Floats
     _schema: Schema
@@ -51,11 +52,13 @@ class Kmeans(Result):
     tot_withinss: float
     iter: int
     ifault: int | None
+    _transform: Transform | None = field(default=None, kw_only=True)
+    _history: Floats | None = field(default=None, kw_only=True)
 
     @component
     def cluster(self) -> pd.Series:
-        """Each row's cluster, from 1 to k, on the index of the input."""
-        return series(self._labels, self._index, "cluster")
+        """Each row's cluster, from 1 to k, on the index of the input; lazy for Dask."""
+        return _as_series(self._labels, self._index)
 
     @component
     def centers(self) -> pd.DataFrame:
@@ -72,6 +75,26 @@ class Kmeans(Result):
         """The number of rows in each cluster."""
         return series(self._sizes, self._clusters)
 
+    @component
+    def history(self) -> pd.DataFrame | None:
+        """For `large_kmeans`, each iteration's ``objective`` and share of distances ``skipped``.
+
+        The objective is that of the centres before they moved; for a mini-batch, an estimate.
+        """
+        if self._history is None:
+            return None
+        index = cluster_index(len(self._history)).rename("iteration")
+        return pd.DataFrame(self._history, index, ["objective", "skipped"], copy=False)
+
+    @component
+    def scaling(self) -> pd.DataFrame | None:
+        """For `large_kmeans`, each column was clustered as ``(x - shift) * factor``."""
+        if self._transform is None:
+            return None
+        p = len(self._schema.names)
+        columns = {"shift": self._transform.shift[:p], "factor": self._transform.scale[:p]}
+        return frame(columns, self._schema.names)
+
     @property
     def betweenss(self) -> float:
         """The part of `totss` that the clusters account for."""
@@ -81,7 +104,9 @@ class Kmeans(Result):
         """Return each row's centre, or for "classes" its cluster, on the index of the input."""
         if choice("method", method, ("centers", "classes")) == "classes":
             return self.cluster
-        return pd.DataFrame(self._centres[self._labels - 1], self._index, self._schema.names)
+        return pd.DataFrame(
+            self._centres[np.asarray(self._labels) - 1], self._index, self._schema.names
+        )
 
     def predict(self, newdata: Any) -> pd.Series:
         """Label new rows by their nearest centre, the lowest on ties.
@@ -89,18 +114,22 @@ class Kmeans(Result):
         Parameters
         ----------
         newdata : array-like of shape (m, n_variables)
-            Columns are matched by name if both have names, and otherwise by position.
+            Columns are matched by name if both have names, and otherwise by position. Anything
+            that `large_kmeans` reads will do, and the fit's scaling and metric apply.
 
         Returns
         -------
         pandas.Series
             Labels from 1 to k, on the index of `newdata`.
         """
-        table = read_table(newdata, "newdata", like=self._schema)
-        check_complete(table, "newdata", squared=False)
-        points = plain_points(np.ascontiguousarray(table.variables.T))
-        labels = label_rows(points, np.array(self._centres))
-        return pd.Series(np.add(labels, 1, dtype=np.int64), table.index, name="cluster", copy=False)
+        rows = open_rows(newdata, "newdata", like=self._schema)
+        transform = self._transform or new_transform(len(self._schema.names))
+        labels = nearest_centres(rows, transform, self._centres)
+        return (
+            pd.Series(labels, rows.index, name="cluster", copy=False)
+            if rows.lazily is None
+            else labels
+        )
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
@@ -123,15 +152,20 @@ class Kmeans(Result):
     def _lines(self, limit: Limit) -> list[str]:
         sizes, headers = ", ".join(map(str, self._sizes)), names_or_none(self._schema.names)
         share = f"{100 * self.betweenss / self.totss:5.1f}" if self.totss else "  NaN"
+        clustering = ["(lazy; use .cluster.compute())"]
+        if isinstance(self._labels, np.ndarray):
+            clustering = number_vector(self._labels, names_or_none(self._index), limit)
         unconverged = ["Warning: did *not* converge in specified number of iterations"]
         return [
             f"K-means clustering with {self._sizes.size} clusters of sizes {sizes}",
             "",
             "Cluster means:",
-            *number_matrix(list(self._centres.T), self._clusters, headers, limit, nan="NaN"),
+            *number_matrix(
+                list(self._centres.T.astype(np.float64)), self._clusters, headers, limit, nan="NaN"
+            ),
             "",
             "Clustering vector:",
-            *number_vector(self._labels, names_or_none(self._index), limit),
+            *clustering,
             "",
             "Within cluster sum of squares by cluster:",
             *number_vector(self._withinss, limit=limit, nan="NaN"),
@@ -142,6 +176,10 @@ class Kmeans(Result):
             *string_vector(self._component_names(), quote=True),
             *(unconverged if self.ifault == OUT_OF_ITERATIONS else []),
         ]
+
+
+def _as_series(labels: Any, index: pd.Index) -> pd.Series:
+    return series(labels, index, "cluster") if isinstance(labels, np.ndarray) else labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)

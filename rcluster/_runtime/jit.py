@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import overload, register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -32,17 +32,37 @@ def _hash_of_kernel_sources() -> bytes:
 _SOURCE_STAMP = _hash_of_kernel_sources()
 
 
+class _CacheFiles:
+    """Names each compiled kernel's files by its signature and by all the kernel sources.
+
+    numba's own files go stale when a callee in another module changes. It also numbers the
+    signatures, so two processes that compile at once can file one's code under the other's.
+    """
+
+    def __init__(self, folder: str, stem: str) -> None:
+        self._folder, self._stem = folder, stem
+
+    def _of(self, key: Any) -> Any:
+        digest = hashlib.sha256(_SOURCE_STAMP + repr(key).encode()).hexdigest()[:20]
+        return IndexDataCacheFile(self._folder, f"{self._stem}.{digest}", _SOURCE_STAMP)
+
+    def load(self, key: Any) -> Any:
+        return self._of(key).load(key)
+
+    def save(self, key: Any, data: Any) -> None:
+        self._of(key).save(key, data)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile `function` on its first call from Python, to run without the GIL."""
     if numba.config.DISABLE_JIT:
         return function
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    # numba stamps a cache with the kernel's own file and so misses edits to its callees. If the
-    # private stamp has moved (AttributeError) or no folder is writable, go without a cache.
+    # If numba's private parts have moved (AttributeError) or no folder is writable, go without.
     with suppress(AttributeError, RuntimeError):
         cache = FunctionCache(function)
-        del cache._cache_file._source_stamp
-        cache._cache_file._source_stamp = _SOURCE_STAMP
+        del cache._cache_file
+        cache._cache_file = _CacheFiles(cache.cache_path, cache._impl.filename_base)
         dispatcher._cache = cache
     return cast(_Function, dispatcher)
 

@@ -90,15 +90,26 @@ class Emitter:
 
     def load(self) -> Any:
         """Read a pack at the array and index that lead the arguments."""
-        packed = self.builder.load(self._pack_pointer(len(self.values)), align=1)
-        return packed if packed.type == _DOUBLES else self.builder.sitofp(packed, _DOUBLES)
+        return self._widened(self.builder.load(self._pack_pointer(len(self.values)), align=1))
+
+    def load_some(self) -> Any:
+        """Read as many lanes as the last argument says, without touching the memory of others."""
+        pointer, stored = self._pack_pointer(3), self._stored_type()
+        wanted = self.builder.fcmp_ordered("<", _DOUBLES([*map(float, range(LANES))]), self.pack(3))
+        values = pointer, _INT32(1), wanted, stored(None)
+        kind = ir.FunctionType(stored, [value.type for value in values])
+        name = f"llvm.masked.load.v{LANES}{stored.element.intrinsic_name}.p0"
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self._widened(self.builder.call(function, values))
 
     def store(self) -> Any:
         """Write the last argument at the array and index before it."""
         last = len(self.values) - 1
         packed, pointer = self.pack(last), self._pack_pointer(last)
-        if self.kinds[0].dtype != types.float64:
-            packed = self.builder.fptosi(packed, self._stored_type())
+        is_float = isinstance(self.kinds[0].dtype, types.Float)
+        packed = (self.builder.fptrunc if is_float else self.builder.fptosi)(
+            packed, self._stored_type()
+        )
         self.builder.store(packed, pointer, align=1)
         return self.context.get_dummy_value()
 
@@ -145,6 +156,10 @@ class Emitter:
     def lane_numbers(self) -> Any:
         """Return the first argument plus 0, 1, 2, ..."""
         return self.builder.fadd(self.pack(0), _DOUBLES([float(lane) for lane in range(LANES)]))
+
+    def _widened(self, packed: Any) -> Any:
+        is_float = isinstance(self.kinds[0].dtype, types.Float)
+        return (self.builder.fpext if is_float else self.builder.sitofp)(packed, _DOUBLES)
 
     def _stored_type(self) -> Any:
         return ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), LANES)

@@ -49,8 +49,14 @@ def aligned_zeros(rows: int, width: int) -> Floats:
 
 @lowered(PACK, *_PLACES, emit=Emitter.load)
 def load(array: NDArray[Any], *index: int) -> Pack:
-    """Read the pack that starts at ``array[index]``; integers become doubles."""
+    """Read the pack that starts at ``array[index]``; other types become doubles."""
     return np.array(array[(*index[:-1], index[-1] + np.arange(LANES))], np.float64)
+
+
+@lowered(PACK, (*_PLACES[1], types.Integer), emit=Emitter.load_some)
+def load_some(array: NDArray[Any], row: int, start: int, count: int) -> Pack:
+    """Read the first `count` lanes of a pack; the others are 0."""
+    return np.pad(array[row, start : start + count].astype(np.float64), (0, LANES - count))
 
 
 @lowered(types.none, *((*place, OPERAND) for place in _PLACES), emit=Emitter.store)
@@ -193,3 +199,25 @@ def unsigned(index: int) -> int:
     Use the result only to index: numba makes a float of its sum with a signed integer.
     """
     return index
+
+
+@lowered(PACK, (lowering.Pack,), emit=lambda e: e.intrinsic("rint", *e.values))
+def rounded_lanes(pack: Pack) -> Pack:
+    """Round each lane to the nearest whole number."""
+    return np.rint(pack)
+
+
+@lowered(
+    types.float64,
+    (lowering.Pack,),
+    emit=lambda e: e.intrinsic(
+        "vector.reduce.fadd",
+        ir.DoubleType()(-0.0),
+        *e.values,
+        returns=ir.DoubleType(),
+        flags=("reassoc",),
+    ),
+)
+def sum_of_lanes(pack: Pack) -> float:
+    """Add the lanes in whichever order is quickest, so never for R's arithmetic."""
+    return float(pack.sum())

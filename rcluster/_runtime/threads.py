@@ -6,8 +6,9 @@ Costs are in rough units of one arithmetic operation on one number in a pack, ab
 import os
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 
 from rcluster._runtime.options import settings
 
@@ -30,6 +31,16 @@ def stop_if_abandoned() -> None:
         raise CancelledError
 
 
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """Keep all work on the calling thread, when something else already uses the cores."""
+    previous, _membership.abandoned = _membership.abandoned, threading.Event()
+    try:
+        yield
+    finally:
+        _membership.abandoned = previous
+
+
 def _renew_pool() -> None:
     global _pool
     _pool = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="rcluster")
@@ -48,12 +59,14 @@ def run_blocks(
     *,
     multiple: int = 1,
     advance: Callable[[int], None] | None = None,
+    reading: bool = False,
 ) -> None:
     """Call ``task(start, stop)`` on blocks that cover ``range(size)``, on several threads.
 
     Blocks start at multiples of `multiple`, and `cost` is that of the whole range. A task must
     write only what belongs to its own items, so that the cut cannot affect any result.
-    `advance` hears how many more items are finished, always on the calling thread.
+    `advance` hears how many more items are finished, always on the calling thread. With `reading`,
+    tasks wait for files, so each item is a block and one more thread keeps the cores busy.
     """
     if cost < WORTH_THREADS:
         task(0, size)
@@ -62,8 +75,8 @@ def run_blocks(
         return
 
     outer = _membership.abandoned
-    threads = 1 if outer else min(settings.threads, int(2 * cost / WORTH_THREADS))
-    count = max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
+    threads = 1 if outer else min(settings.threads, int(2 * cost / WORTH_THREADS)) + reading
+    count = size if reading else max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
     length = -(-size // (count * multiple)) * multiple
     waiting = deque(range(0, size, length))
     finished: deque[int] = deque()

@@ -126,7 +126,7 @@ def _disagreements(call: Call, result: Any, warned: list[str], outcome: Outcome)
     expected = (
         list(dict.fromkeys(outcome.warnings)) if call.function == "dist" else outcome.warnings
     )
-    if warned != expected:
+    if len(warned) != len(expected) or not all(map(str.startswith, warned, expected)):
         yield f"warnings: {warned} here, {expected} in R"
     state = np.nan_to_num(theirs["seed"].data, nan=-(2**31))
     if not np.array_equal(stream.to_r(), state):

@@ -7,15 +7,14 @@ import numpy as np
 
 from rcluster._algorithms.centres.nearest import (
     Bounds,
-    Points,
     Scratch,
     measure_drift,
     new_bounds,
     new_scratch,
-    plain_points,
     sweep_cost,
     sweep_directly,
 )
+from rcluster._algorithms.centres.points import Points, points_of
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS, Run, sum_squares, take_batch_means
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.simd import unsigned
@@ -70,5 +69,5 @@ class Forgy(NamedTuple):
 def new_forgy(run: Run) -> Forgy:
     """Set the algorithm up around `run`."""
     (n, p), k = run.rows.shape, len(run.centres)
-    points, before = plain_points(run.rows), np.empty((k, p))
+    points, before = points_of(run.rows), np.empty((k, p))
     return Forgy(run, points, new_bounds(n), new_scratch(p), before, np.zeros(k))

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._algorithms.centres.points import Points
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel, step
 from rcluster._runtime.simd import (
     LANES,
@@ -30,21 +31,12 @@ from rcluster._runtime.threads import run_blocks
 _ROWS_AT_ONCE = 32 * LANES
 
 
-class Points(NamedTuple):
-    """Rows as they are clustered: ``(rows - shift) * scale``, times each row's own factor."""
-
-    rows: NDArray[Any]  # C-ordered, read-only, float32 or float64
-    shift: Floats
-    scale: Floats
-    factors: Floats  # empty if there are none
-
-
 class Bounds(NamedTuple):
     """Each row's centre, with the bounds of Hamerly (2010) that can prove it still nearest."""
 
     labels: Ints
     upper: Floats  # on the distance to its own centre; infinite before the first sweep
-    lower: Floats  # on the distance to any other
+    lower: NDArray[Any]  # on the distance to any other, or to each group of others
 
 
 class Scratch(NamedTuple):
@@ -52,12 +44,6 @@ class Scratch(NamedTuple):
 
     pending: Ints
     tile: Floats
-
-
-def plain_points(rows: NDArray[Any]) -> Points:
-    """Take `rows` as they are."""
-    p = rows.shape[1]
-    return Points(frozen(rows.view()), np.zeros(p), np.ones(p), np.empty(0))
 
 
 def new_bounds(n: int) -> Bounds:
@@ -138,9 +124,9 @@ def fill_tile(points: Points, rows: Ints, tile: Floats) -> None:
     """Put up to a pack of rows in the first lines of `tile`, a lane each."""
     p, has_factors = points.rows.shape[1], points.factors.size > 0
     for lane in range(rows.size):
-        row = points.rows[rows[lane]]
+        row = unsigned(rows[lane])
         for variable in range(p):
-            tile[unsigned(variable), unsigned(lane)] = row[unsigned(variable)]
+            tile[unsigned(variable), unsigned(lane)] = points.rows[row, unsigned(variable)]
         if has_factors:
             tile[p, lane] = points.factors[rows[lane]]
     for variable in range(p):
@@ -184,15 +170,6 @@ def _relabel_tile(tile: Floats, centres: Floats, rows: Ints, bounds: Bounds) -> 
 
 
 sweep_directly_kernel = kernel(sweep_directly)
-
-
-def label_rows(points: Points, centres: Floats) -> Ints:
-    """Return each row's nearest centre."""
-    bounds = new_bounds(len(points.rows))
-    sweep_in_parallel(points, centres, np.zeros(len(centres)), bounds)
-    if np.isinf(bounds.upper).any():
-        raise ValueError("some rows are so far from the centres that their distances overflow")
-    return bounds.labels
 
 
 def sweep_in_parallel(points: Points, centres: Floats, drift: Floats, bounds: Bounds) -> None:

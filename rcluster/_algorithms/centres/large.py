@@ -1,0 +1,91 @@
+"""One whole run of large-scale k-means: survey the rows, seed, and iterate."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.centres import labelling
+from rcluster._algorithms.centres.lloyd import Callback, Data, Outcome, TooFewRows, iterate
+from rcluster._algorithms.centres.memory import ArrayReader, LocalSource
+from rcluster._algorithms.centres.minibatch import batches, descend
+from rcluster._algorithms.centres.points import Transform, new_transform
+from rcluster._algorithms.centres.seeding import greedy_rows, oversampled_rows, random_rows
+from rcluster._algorithms.centres.shards import Shard, Source, take
+from rcluster._algorithms.centres.survey import Ranges, find_moments, find_ranges
+from rcluster._runtime.arrays import Floats
+
+MINIBATCH = -1  # beside the exact methods of `labelling`
+RANDOM, PLUS_PLUS, PARALLEL = range(3)
+
+_POLISHING_ITERATIONS = 5
+_SEEDING_ROWS_PER_CLUSTER = 8
+
+
+class Settings(NamedTuple):
+    """How to run."""
+
+    k: int
+    method: int
+    limit: int
+    tolerance: float  # as a share of the variables' mean variance
+    batch_size: int
+
+
+def surveyed(source: Source, transform: Transform, ranges: Ranges) -> Data:
+    """Complete the first passes."""
+    return Data(source, transform, ranges, find_moments(source, transform, ranges))
+
+
+def run(
+    data: Data,
+    start: Floats | int,
+    settings: Settings,
+    rng: np.random.Generator,
+    callback: Callback,
+) -> Outcome:
+    """Cluster from the centres in `start`, or from that kind of seeding."""
+    k, method, limit, tolerance, batch_size = settings
+    if method != MINIBATCH:
+        centres = _seeds(data, start, k, rng) if isinstance(start, int) else start
+        variance = data.moments.squares.mean() / data.moments.weight
+        return iterate(
+            data, data.as_centres(centres), method, limit, tolerance * variance, callback
+        )
+
+    seeding_rng, batch_rng = rng.spawn(2)
+    if isinstance(start, int):
+        size = max(batch_size, _SEEDING_ROWS_PER_CLUSTER * k)
+        sample = take(
+            data.source, data.transform, seeding_rng.integers(data.source.shape[0], size=size)
+        )
+        pool = _in_memory(data, sample.values, sample.weights) if sample.weights.any() else data
+        start = _seeds(pool, start, k, seeding_rng)
+    stream = batches(data, batch_size, batch_rng)
+    centres, history, converged = descend(
+        data, data.as_centres(start), stream, limit, tolerance, callback
+    )
+    outcome = iterate(data, centres, labelling.HAMERLY, 0, 0, callback)
+    return outcome._replace(history=history, converged=converged)
+
+
+def _seeds(data: Data, kind: int, k: int, rng: np.random.Generator) -> Floats:
+    """Return `k` centres. Some may coincide, which the driver repairs as empty clusters."""
+    if kind == PLUS_PLUS:
+        return greedy_rows(data, k, rng)
+    if kind == RANDOM:
+        return np.resize(random_rows(data, k, rng), (k, data.source.shape[1]))
+    candidates = _in_memory(data, *oversampled_rows(data, k, rng))
+    centres = greedy_rows(candidates, k, rng)
+    try:
+        return iterate(
+            candidates, centres.copy(), labelling.AUTO, _POLISHING_ITERATIONS, 0, lambda *_: None
+        ).centres
+    except TooFewRows:
+        return centres
+
+
+def _in_memory(data: Data, values: Floats, weights: Floats) -> Data:
+    """Make a source of rows that are already transformed."""
+    source = LocalSource(Shard(ArrayReader(values), weights=weights), values.dtype, True)
+    transform = new_transform(values.shape[1], cosine=data.transform.cosine)
+    return surveyed(source, transform, find_ranges(source, transform))

@@ -1,0 +1,113 @@
+"""Lloyd's (1957) iteration over any source: the one driver of the exact methods."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
+from rcluster._algorithms.centres.passes import Ranked, Swept, farthest, measure, sweep
+from rcluster._algorithms.centres.points import Transform
+from rcluster._algorithms.centres.shards import Source, take
+from rcluster._algorithms.centres.survey import Moments, Ranges
+from rcluster._algorithms.centres.totals import fixed_point
+from rcluster._runtime.arrays import Floats, Ints
+
+# Bounds take 4 bytes for each group and row. Rows outside memory get two groups, and this more.
+_SPARE_BOUND_BYTES = 2**27
+
+Callback = Callable[[int, Floats], None]
+
+
+class TooFewRows(Exception):
+    """There are fewer distinct rows of positive weight than clusters."""
+
+
+class Data(NamedTuple):
+    """A source, how its rows are transformed, and what the first passes found."""
+
+    source: Source
+    transform: Transform
+    ranges: Ranges
+    moments: Moments
+
+    def plan(self, centres: Floats, method: int = AUTO) -> Plan:
+        """Plan a run that starts from `centres`."""
+        plan = new_plan(self.transform, self.ranges, centres, method)
+        affordable = 2 + _SPARE_BOUND_BYTES // (4 * self.source.shape[0])
+        groups = plan.most_groups if self.source.is_in_memory else min(plan.most_groups, affordable)
+        return plan._replace(most_groups=groups)
+
+    def as_centres(self, values: Floats) -> Floats:
+        """Project onto the sphere for the cosine, and round as the returned centres will be."""
+        if self.transform.cosine:
+            values = values / np.sqrt(np.square(values).sum(axis=1, keepdims=True))
+        return values.astype(self.source.dtype, order="C").astype(np.float64, copy=False)
+
+
+class Outcome(NamedTuple):
+    """The end of one run. The labels are those of `centres`, and no cluster is empty."""
+
+    plan: Plan
+    centres: Floats
+    withinss: Floats
+    sizes: Ints
+    history: list[tuple[float, float]]  # of each iteration: the objective, and the share skipped
+    converged: bool
+
+
+def iterate(
+    data: Data, centres: Floats, method: int, limit: int, tolerance: float, callback: Callback
+) -> Outcome:
+    """Move the centres to their clusters' means until they move no more than `tolerance`.
+
+    That is a sum of squared shifts. After `limit` moves the run ends regardless.
+    """
+    (n, _), ranges, moments = data.source.shape, data.ranges, data.moments
+    plan, history, converged = data.plan(centres, method), [], False
+    largest = np.append(np.maximum(-ranges.lows, ranges.highs), 1)
+    form = fixed_point(ranges.heaviest * largest, n)
+    while True:
+        swept = data.source.fold(sweep, Swept.merge, plan, centres, form)
+        sums = form.to_floats(swept.totals)
+        weights, empty = sums[:, -1], np.flatnonzero(sums[:, -1] == 0)
+        if converged or len(history) == limit:
+            if empty.size == 0:
+                break
+            centres = _repaired(data, plan, centres, centres, empty)
+            continue
+
+        with np.errstate(invalid="ignore"):
+            means = sums[:, :-1] / weights[:, None]
+            moved = data.as_centres(means)
+        stays = np.isnan(moved[:, 0])  # empty, or for the cosine without a direction
+        moved[stays], means[empty] = centres[stays], centres[empty]
+        if empty.size:
+            moved = _repaired(data, plan, centres, moved, empty)
+        spreads = np.square(means - centres).sum(axis=1) - np.square(means - moments.means).sum(
+            axis=1
+        )
+        objective = max(0.0, moments.squares.sum() + (weights * spreads).sum())
+        history.append((objective, 1 - swept.distances / (n * len(centres))))
+        callback(len(history), moved)
+        shift = np.square(moved - centres).sum()
+        converged, centres = empty.size == 0 and shift <= tolerance, moved
+        if converged and shift == 0:
+            break
+
+    reach = np.square(np.ptp(np.vstack([ranges.lows, ranges.highs, centres]), axis=0)).sum()
+    form = fixed_point(np.array([ranges.heaviest * reach, 1]), n)
+    withinss, sizes = form.to_floats(data.source.fold(measure, np.add, plan, centres, form)).T
+    return Outcome(plan, centres, withinss.copy(), sizes.astype(np.int64), history, converged)
+
+
+def _repaired(data: Data, plan: Plan, labelling: Floats, centres: Floats, empty: Ints) -> Floats:
+    """Move the `empty` of `centres` to the rows that are farthest from the `labelling` ones."""
+    found = data.source.fold(farthest, Ranked.merge, plan, labelling, empty.size)
+    rows = data.as_centres(take(data.source, data.transform, found.positions).values)
+    rows = rows[np.array([not (labelling == row).all(axis=1).any() for row in rows], bool)]
+    if len(rows) == 0:
+        raise TooFewRows
+    centres = centres.copy()
+    centres[empty[: len(rows)]] = rows
+    return centres

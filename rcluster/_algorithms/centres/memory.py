@@ -1,0 +1,54 @@
+"""The simplest source: one shard, in this process."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcluster._algorithms.centres.shards import Shard
+from rcluster._runtime.arrays import Ints
+
+_Result = TypeVar("_Result")
+
+
+def working_type(dtype: Any) -> np.dtype[Any]:
+    """Return the type that kernels read: float32 stays float32, and all else is float64."""
+    return np.dtype(np.float32 if dtype.kind == "f" and dtype.itemsize <= 4 else np.float64)
+
+
+class ArrayReader(NamedTuple):
+    """Reads a matrix, which may be mapped from a file, without a copy where its type allows."""
+
+    array: NDArray[Any]
+    edges: None = None
+
+    @property
+    def shape(self) -> Any:
+        """The numbers of rows and variables."""
+        return self.array.shape
+
+    def read(self, rows: slice | Ints) -> NDArray[Any]:
+        """Return `rows`."""
+        return np.asarray(self.array[rows], working_type(self.array.dtype))
+
+
+class LocalSource(NamedTuple):
+    """A source of one shard."""
+
+    shard: Shard
+    dtype: np.dtype[Any]
+    is_in_memory: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and variables."""
+        return self.shard.reader.shape
+
+    def fold(self, task: Callable[..., _Result], merge: Any, *args: Any) -> _Result:
+        """Run `task` on the shard."""
+        return task(self.shard, *args)
+
+    def chain(self, task: Callable[..., _Result], carried: _Result, *args: Any) -> _Result:
+        """Run `task` on the shard."""
+        return task(self.shard, *args, carried)

@@ -1,0 +1,172 @@
+"""The first centres: random rows, k-means++, or k-means|| (Bahmani and others 2012).
+
+Random draws hash each row's position, so they do not depend on how the rows are divided.
+"""
+
+import functools
+import math
+import operator
+import uuid
+
+import numpy as np
+
+from rcluster._algorithms.centres.labelling import Labels, Plan
+from rcluster._algorithms.centres.lloyd import Data
+from rcluster._algorithms.centres.passes import Ranked, ranked
+from rcluster._algorithms.centres.plus_plus import plus_plus
+from rcluster._algorithms.centres.points import squares_to_own, values_of
+from rcluster._algorithms.centres.shards import Block, Shard, take
+from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, fixed_point
+from rcluster._rbase.weighted_sampling import sift_down
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.jit import kernel
+from rcluster._runtime.memory import require_memory
+from rcluster._runtime.simd import padded_zeros
+from rcluster._runtime.threads import run_blocks
+
+_ROUNDS = 4
+_FEWEST_IN_ROUND = 16
+_DRAW_COST = 200
+_MIXERS = (
+    np.uint64(0x9E3779B97F4A7C15),
+    np.uint64(0xBF58476D1CE4E5B9),
+    np.uint64(0x94D049BB133111EB),
+)
+
+
+def random_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
+    """Draw `k` different rows in proportion to their weights; fewer if there are no more."""
+    return _draw(data, [], k, rng)
+
+
+def greedy_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
+    """Run k-means++ on a copy of all the rows, which must be in memory."""
+    n, p = data.source.shape
+    require_memory(8 * n * (p + 20), "init='k-means++'", "use init='k-means||'")
+    columns, weights = padded_zeros(p, n), np.ones(n)
+
+    def copy(block: Block) -> int:
+        columns[:, block.span] = values_of(block.points).T
+        weights[block.span] = block.weights if block.weights.size else 1
+        return 0
+
+    data.source.fold(lambda shard: shard.each_block(copy, max, data.transform, 200 * p), max)
+    return columns[:, plus_plus(columns, weights, k, rng)].T
+
+
+def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Draw about 3k candidates in a few passes, and weigh each by the rows nearest to it."""
+    count, rounds = max(_FEWEST_IN_ROUND, math.ceil(0.75 * k)), []
+    for number in range(_ROUNDS + 1):
+        drawn = _draw(data, rounds, count if number else 1, rng)
+        if len(drawn):
+            rounds.append((data.plan(drawn)._replace(most_groups=1), drawn))
+    form = fixed_point(np.array([data.ranges.heaviest, 1]), data.source.shape[0])
+    weights = form.to_floats(data.source.fold(_weigh, np.add, rounds, form))[:, 0]
+    return np.concatenate([drawn for _, drawn in rounds]), weights.copy()
+
+
+Rounds = list[tuple[Plan, Floats]]
+
+
+def _draw(data: Data, rounds: Rounds, count: int, rng: np.random.Generator) -> Floats:
+    key = rng.integers(2**63, dtype=np.uint64)
+    found = data.source.fold(_draw_from, Ranked.merge, rounds, count, key)
+    return take(data.source, data.transform, found.positions).values
+
+
+class _Nearest:
+    """Each row's nearest candidate so far, and its squared distance from it."""
+
+    def __init__(self, n: int) -> None:
+        self.labels, self.squares = np.zeros(n, np.int32), np.full(n, np.inf)
+        self.rounds: list[uuid.UUID] = []
+
+
+def _nearest(shard: Shard, rounds: Rounds) -> _Nearest:
+    """Bring the shard's cache up to date with the candidates of `rounds`, and take it out."""
+    shard.cache.pop("run", None)
+    nearest, names = shard.cache.pop("seeds", None), [plan.run for plan, _ in rounds]
+    if nearest is None or nearest.rounds != names[: len(nearest.rounds)]:
+        nearest = _Nearest(shard.reader.shape[0])
+    for number in range(len(nearest.rounds), len(rounds)):
+        _absorb(shard, nearest, *rounds[number], sum(len(drawn) for _, drawn in rounds[:number]))
+    nearest.rounds = names
+    return nearest
+
+
+def _absorb(shard: Shard, nearest: _Nearest, plan: Plan, drawn: Floats, first: int) -> None:
+    fresh = Labels(plan, drawn, shard.reader.shape[0])
+    relabeller = fresh.towards(drawn)
+
+    def of_block(block: Block) -> int:
+        distances = relabeller.relabel(block.points, block.span) if len(drawn) > 1 else 0
+        labels = fresh.bounds.labels[block.span]
+        squares = squares_to_own(block.points, drawn, labels)
+        _keep_nearer(
+            squares, labels, first, nearest.squares[block.span], nearest.labels[block.span]
+        )
+        return distances
+
+    shard.each_block(
+        of_block, operator.add, plan.transform, relabeller.row_cost, by_rows=relabeller.by_rows
+    )
+
+
+def _draw_from(shard: Shard, rounds: Rounds, count: int, key: np.uint64) -> Ranked:
+    n, squares = shard.reader.shape[0], np.empty(0)
+    if rounds:
+        shard.cache["seeds"] = nearest = _nearest(shard, rounds)
+        squares = nearest.squares
+    found: list[Ranked] = []
+
+    def race(start: int, stop: int) -> None:
+        keys, rows = np.zeros(count), np.zeros(count, np.int64)
+        _race(
+            squares[start:stop],
+            shard.weights[start:stop],
+            key,
+            shard.offset + start,
+            stop - start,
+            keys,
+            rows,
+        )
+        found.append(ranked(count, keys, rows))
+
+    run_blocks(race, n, n * _DRAW_COST)
+    return functools.reduce(Ranked.merge, found)
+
+
+def _weigh(shard: Shard, rounds: Rounds, form: FixedPoint) -> Ints:
+    labels = _nearest(shard, rounds).labels
+    totals = np.zeros((sum(len(drawn) for _, drawn in rounds), 2, 2), np.int64)
+    add_by_label(np.ones(labels.size), shard.weights, labels, form, totals)
+    return totals
+
+
+@kernel
+def _keep_nearer(squares: Floats, labels: Ints, first: int, least: Floats, winners: Ints) -> None:
+    for i in range(squares.size):
+        winners[i] = first + labels[i] if squares[i] < least[i] else winners[i]
+        least[i] = squares[i] if squares[i] < least[i] else least[i]
+
+
+@kernel
+def _race(
+    squares: Floats, weights: Floats, key: np.uint64, first: int, n: int, keys: Floats, rows: Ints
+) -> None:
+    """Sample in proportion to weight times square, by keeping the quickest exponential clocks.
+
+    `keys` is a min-heap of their speeds (Efraimidis and Spirakis 2006). The hash is SplitMix64.
+    """
+    for i in range(n):
+        rate = (squares[i] if squares.size else 1.0) * (weights[i] if weights.size else 1.0)
+        bits = key + np.uint64(first + i) * _MIXERS[0]
+        bits = (bits ^ (bits >> np.uint64(30))) * _MIXERS[1]
+        bits = (bits ^ (bits >> np.uint64(27))) * _MIXERS[2]
+        fraction = (np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(12)) + 0.5) * 2.0**-52
+        if rate > keys[0] * fraction:  # the clock is never below the fraction, so few need the log
+            speed = rate / -math.log1p(-fraction)
+            if speed > keys[0]:
+                keys[0], rows[0] = speed, first + i
+                sift_down(keys, rows, 0, keys.size)

@@ -1,0 +1,181 @@
+"""Where the rows live, as far as the algorithms need to know.
+
+A source is one or more shards of consecutive rows. Every pass over the data is a function of one
+shard whose results merge exactly in any order, so no answer depends on how the rows are divided.
+A shard's cache only saves work: a pass gives the same result with an empty one.
+"""
+
+import operator
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcluster._algorithms.centres.points import Points, Transform, points_of, values_of
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.threads import WORTH_THREADS, run_blocks
+
+_Result = TypeVar("_Result")
+
+_VALUES_IN_BLOCK = 2**19
+_FEWEST_IN_BLOCK = 512
+_READ_COST = 100
+
+
+class Reader(Protocol):
+    """Rows that can be read a block at a time, from several threads."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and variables."""
+
+    @property
+    def edges(self) -> Ints | None:
+        """Where the blocks that are best decoded whole begin and end; None if any rows will do."""
+
+    def read(self, rows: slice | Ints) -> NDArray[Any]:
+        """Return float32 or float64 rows; by position only if there are no `edges`."""
+
+
+class Source(Protocol):
+    """All the rows."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and variables."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """Float32 or float64."""
+
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether the rows are in this process's memory, and so cheap to pass over."""
+
+    def fold(
+        self, task: Callable[..., _Result], merge: Callable[[_Result, _Result], _Result], *args: Any
+    ) -> _Result:
+        """Merge ``task(shard, *args)`` over the shards."""
+
+    def chain(self, task: Callable[..., _Result], carried: _Result, *args: Any) -> _Result:
+        """Run ``task(shard, *args, carried)`` on the shards in order, each result carried on."""
+
+
+class Block(NamedTuple):
+    """Some consecutive rows of a shard."""
+
+    points: Points
+    weights: Floats  # empty if there are none
+    span: slice  # within the shard
+    first: int  # within the source
+
+
+@dataclass
+class Shard:
+    """Consecutive rows of a source, the first of them being row `offset`."""
+
+    reader: Reader
+    offset: int = 0
+    weights: Floats = field(default_factory=lambda: np.empty(0))
+    cache: dict[str, Any] = field(default_factory=dict)
+
+    def each_block(
+        self,
+        task: Callable[[Block], _Result],
+        merge: Callable[[_Result, _Result], _Result],
+        transform: Transform,
+        row_cost: float,
+        *,
+        by_rows: bool = False,
+        needs_rows: Callable[[slice], bool] = lambda _: True,
+    ) -> _Result:
+        """Merge `task` over the blocks, in parallel.
+
+        With `by_rows` they are C-ordered. A block that is dear to read, and for which `needs_rows`
+        is false, comes without its rows.
+        """
+        (n, p), edges, lock = self.reader.shape, self.reader.edges, threading.Lock()
+        if transform.cosine and "factors" not in self.cache:
+            self.cache["factors"] = np.zeros(n)
+        merged: list[_Result] = []
+        length = max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
+
+        def work(start: int, stop: int) -> None:
+            skipped = edges is not None and not needs_rows(slice(start, stop))
+            rows = self.reader.read(slice(start, start if skipped else stop))
+            for first in range(start, stop, length):
+                span = slice(first, min(first + length, stop))
+                part = _contiguous(rows[first - start : span.stop - start], by_rows)
+                factors = self.cache["factors"][span] if transform.cosine else None
+                points = points_of(part, transform, factors)
+                result = task(Block(points, self.weights[span], span, self.offset + first))
+                with lock:
+                    merged[:] = [merge(merged[0], result) if merged else result]
+
+        def work_in_pieces(start: int, stop: int) -> None:
+            for first in range(start, stop, length):
+                work(first, min(first + length, stop))
+
+        def work_by_edges(start: int, stop: int) -> None:
+            for place in range(start, stop):
+                work(*edges[place : place + 2].tolist())  # type: ignore[index]
+
+        cost = n * (row_cost + _READ_COST * p)
+        if edges is None:
+            run_blocks(work_in_pieces, n, cost)
+        else:
+            run_blocks(work_by_edges, edges.size - 1, max(cost, WORTH_THREADS), reading=True)
+        return merged[0]
+
+
+class Taken(NamedTuple):
+    """Rows of a source, transformed."""
+
+    positions: Ints
+    values: Floats
+    weights: Floats
+
+
+def take(source: Source, transform: Transform, positions: Ints) -> Taken:
+    """Fetch the rows at `positions`, in that order, in one pass at most."""
+    wanted, places = np.unique(positions, return_inverse=True)
+    found = Taken._make(
+        map(np.concatenate, zip(*source.fold(_take, operator.add, transform, wanted), strict=True))
+    )
+    order = found.positions.argsort()[places]
+    return Taken._make(part[order] for part in found)
+
+
+def _take(shard: Shard, transform: Transform, wanted: Ints) -> list[Taken]:
+    def within(first: int, count: int) -> Ints:
+        return wanted[wanted.searchsorted(first) : wanted.searchsorted(first + count)] - first
+
+    def taken(rows: NDArray[Any], places: Ints, weights: Floats, first: int) -> list[Taken]:
+        values = values_of(points_of(np.ascontiguousarray(rows), transform))
+        return [
+            Taken(first + places, values, weights[places] if weights.size else np.ones(len(rows)))
+        ]
+
+    def from_block(block: Block) -> list[Taken]:
+        places = within(block.first, len(block.points.rows))
+        return taken(block.points.rows[places], places, block.weights, block.first)
+
+    if shard.reader.edges is None:
+        places = within(shard.offset, shard.reader.shape[0])
+        return taken(shard.reader.read(places), places, shard.weights, shard.offset)
+    return shard.each_block(
+        from_block,
+        operator.add,
+        transform._replace(cosine=False),
+        0,
+        needs_rows=lambda span: within(shard.offset + span.start, span.stop - span.start).size > 0,
+    )
+
+
+def _contiguous(rows: NDArray[Any], by_rows: bool) -> NDArray[Any]:
+    """Keep a frame's column order where the kernels allow it, since transposing is dear."""
+    by_columns = not by_rows and rows.strides[0] < rows.strides[1]
+    return np.asarray(rows, order="F" if by_columns else "C")

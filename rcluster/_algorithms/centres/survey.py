@@ -1,0 +1,100 @@
+"""The first passes over the rows: their ranges, whether they are usable, and their moments."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rcluster._algorithms.centres.points import Points, Transform, factor_of, value
+from rcluster._algorithms.centres.shards import Block, Shard, Source
+from rcluster._algorithms.centres.totals import FixedPoint, add_moments, fixed_point
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.jit import kernel
+from rcluster._runtime.simd import unsigned
+
+_VALUE_COST = 100
+
+
+class UnusableRow(Exception):
+    """A row is not finite or, for the cosine, has no direction. The argument is its position."""
+
+
+class Ranges(NamedTuple):
+    """The extremes of the transformed rows."""
+
+    lows: Floats
+    highs: Floats
+    heaviest: float
+    first_unusable: float = math.inf
+
+
+class Moments(NamedTuple):
+    """The weighted sums over all rows."""
+
+    weight: float
+    means: Floats
+    squares: Floats  # about the means
+
+
+def find_ranges(source: Source, transform: Transform) -> Ranges:
+    """Pass over the rows, and raise `UnusableRow` for the first such."""
+    ranges = source.fold(_ranges, _merge_ranges, transform)
+    if ranges.first_unusable < math.inf:
+        raise UnusableRow(int(ranges.first_unusable))
+    return ranges
+
+
+def find_moments(source: Source, transform: Transform, ranges: Ranges) -> Moments:
+    """Pass over the rows; offsets from the middle of the range keep digits far from the origin."""
+    origin, reach = ranges.lows / 2 + ranges.highs / 2, np.append(ranges.highs - ranges.lows, 1)
+    form, square_form = (
+        fixed_point(ranges.heaviest * reach**power, source.shape[0]) for power in (1, 2)
+    )
+    totals = source.fold(_moments, np.add, transform, origin, (form, square_form))
+    *firsts, weight = form.to_floats(totals[0])
+    offsets = np.array(firsts) / weight
+    squares = np.maximum(square_form.to_floats(totals[1])[:-1] - weight * offsets**2, 0)
+    return Moments(float(weight), origin + offsets, squares)
+
+
+def _ranges(shard: Shard, transform: Transform) -> Ranges:
+    p = shard.reader.shape[1]
+
+    def of_block(block: Block) -> Ranges:
+        lows, highs = np.full(p, np.inf), np.full(p, -np.inf)
+        unusable = _widen(block.points, lows, highs)
+        heaviest = block.weights.max() if block.weights.size else 1.0
+        return Ranges(lows, highs, heaviest, math.inf if unusable < 0 else block.first + unusable)
+
+    return shard.each_block(of_block, _merge_ranges, transform, _VALUE_COST * p)
+
+
+def _merge_ranges(a: Ranges, b: Ranges) -> Ranges:
+    lows, highs = np.minimum(a.lows, b.lows), np.maximum(a.highs, b.highs)
+    return Ranges(lows, highs, max(a.heaviest, b.heaviest), min(a.first_unusable, b.first_unusable))
+
+
+def _moments(
+    shard: Shard, transform: Transform, origin: Floats, forms: tuple[FixedPoint, FixedPoint]
+) -> Ints:
+    def of_block(block: Block) -> Ints:
+        totals = np.zeros((2, 2, origin.size + 1), np.int64)
+        add_moments(block.points, block.weights, origin, forms, totals)
+        return totals
+
+    return shard.each_block(of_block, np.add, transform, _VALUE_COST * origin.size)
+
+
+@kernel
+def _widen(points: Points, lows: Floats, highs: Floats) -> int:
+    """Widen the ranges to hold every row; return the first that is not finite, or -1."""
+    for i in range(len(points.rows)):
+        factor, finite = factor_of(points, i), 0
+        for variable in range(lows.size):
+            j, found = unsigned(variable), value(points, i, variable, factor)
+            lows[j] = found if found < lows[j] else lows[j]
+            highs[j] = found if found > highs[j] else highs[j]
+            finite += abs(found) < math.inf
+        if finite < lows.size:
+            return i
+    return -1

@@ -1,0 +1,203 @@
+"""k-means for millions of rows and thousands of clusters."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcluster._algorithms.centres import labelling, large
+from rcluster._algorithms.centres.lloyd import Data, Outcome, TooFewRows
+from rcluster._algorithms.centres.points import Transform, new_transform
+from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._inputs.arguments import choice, whole_number
+from rcluster._inputs.ranges import check_complete, check_spread
+from rcluster._inputs.table import read_table
+from rcluster._results.kmeans import Kmeans
+from rcluster._runtime.arrays import Floats
+from rcluster._runtime.conditions import warn
+from rcluster._runtime.memory import require_memory
+from rcluster._runtime.progress import Progress
+from rcluster._sources.checks import checked_ranges
+from rcluster._sources.labels import nearest_centres
+from rcluster._sources.rows import Rows, open_rows
+
+_ALGORITHMS = {
+    "auto": labelling.AUTO,
+    "Lloyd": labelling.LLOYD,
+    "Hamerly": labelling.HAMERLY,
+    "Elkan": labelling.ELKAN,
+    "minibatch": large.MINIBATCH,
+}
+_SEEDINGS = {"k-means||": large.PARALLEL, "k-means++": large.PLUS_PLUS, "random": large.RANDOM}
+
+
+def large_kmeans(
+    x: Any,
+    k: int,
+    *,
+    init: Any = "k-means||",
+    nstart: int = 1,
+    iter_max: int = 300,
+    tol: float = 1e-4,
+    algorithm: str = "auto",
+    metric: str = "euclidean",
+    weights: Any = None,
+    scale: str | None = None,
+    batch_size: int | None = None,
+    columns: Sequence[Any] | None = None,
+    callback: Callable[[int, NDArray[Any]], object] | None = None,
+    seed: int | np.random.Generator | None = None,
+) -> Kmeans:
+    """Run Lloyd's k-means on all the rows of a large table, in memory or not.
+
+    It has no counterpart in R and leaves R's stream alone. All the exact methods give the same
+    labels and centres from the same start, on any number of threads and from any source.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables), path, or Dask collection
+        Finite numbers, which are not copied: in memory, a ``numpy.memmap``, an HDF5 data set, a
+        Zarr array, or the path of a ``.npy`` file or of a Parquet file or folder.
+    k : int
+        The number of clusters. None comes back empty.
+    init : {"k-means||", "k-means++", "random"} or array-like of shape (k, n_variables)
+        "k-means||" takes a few passes over the rows. "k-means++" takes `k` over a copy of them,
+        so it needs them in memory. Given centres are in the units of the result's.
+    nstart : int
+        How many seedings to run from; the best run is kept.
+    iter_max : int
+        The most times that the centres move. Stopping there gives a warning.
+    tol : float
+        Stop once the centres' squared shifts add up to this share of the columns' mean variance;
+        with 0, once nothing changes. For "minibatch", the least share by which the cost must fall.
+    algorithm : {"auto", "Lloyd", "Hamerly", "Elkan", "minibatch"}
+        "auto" is the quickest exact method for the shape and the processor. "minibatch" finds
+        approximate centres, though the labels and the objective still cover all rows.
+    metric : {"euclidean", "cosine"}
+        "cosine" brings rows and centres to length 1; the squared distance is then 2 - 2 cos.
+    weights : array-like of shape (n,), optional
+    scale : {"standard", "minmax"}, optional
+        Cluster the columns as if standardised, or mapped onto 0 to 1. The centres are then in
+        those units, and the result's ``scaling`` says what they are.
+    batch_size : int, optional
+        For "minibatch"; by default 4,096 rows, or 8 for each cluster if that is more.
+    columns : sequence, optional
+        The columns of a frame or Parquet file to use.
+    callback : callable, optional
+        Called as ``callback(iteration, centres)`` after each move. Pass saved centres as `init`
+        to resume.
+    seed : int or numpy.random.Generator, optional
+
+    Returns
+    -------
+    Kmeans
+        With a ``history``. Its centres are float32 if the rows are. For Dask the labels are lazy.
+
+    Examples
+    --------
+    >>> fit = rc.large_kmeans(rc.data("xclara"), 3, seed=0)
+    >>> sorted(fit.size), round(fit.tot_withinss)
+    ([899, 952, 1149], 611606)
+    """
+    method = _ALGORITHMS[choice("algorithm", algorithm, _ALGORITHMS)]
+    cosine = choice("metric", metric, ("euclidean", "cosine")) == "cosine"
+    scale = None if scale is None else choice("scale", scale, ("standard", "minmax"))
+    k, nstart, iter_max = _count("k", k), _count("nstart", nstart), _count("iter_max", iter_max)
+    if not 0 <= tol < math.inf:
+        raise ValueError(f"'tol' must be at least 0, not {tol}")
+    if batch_size is not None and method != large.MINIBATCH:
+        raise TypeError("'batch_size' applies only to algorithm='minibatch'")
+    batch_size = max(4096, 8 * k) if batch_size is None else _count("batch_size", batch_size)
+    rows = open_rows(x, "x", columns=columns, weights=weights)
+    n = len(rows.index)
+    if k > n:
+        raise ValueError(f"more cluster centers than data points: {k:,} for {n:,} rows")
+    if method == labelling.ELKAN:
+        purpose = f"Elkan's bounds for {n:,} rows and {k:,} clusters"
+        require_memory(4 * n * k + 8 * k * k, purpose, "algorithm='auto' gives the same result")
+    start = _start(init, rows, k, cosine)
+    data = _surveyed(rows, scale, cosine)
+
+    settings, rng = (
+        large.Settings(k, method, iter_max, tol, batch_size),
+        np.random.default_rng(seed),
+    )
+    best: Outcome | None = None
+    with Progress("large_kmeans", "iterations") as progress:
+
+        def report(iteration: int, centres: Floats) -> None:
+            progress.advance(1)
+            if callback is not None:
+                callback(iteration, centres.astype(rows.source.dtype))
+
+        for _ in range(nstart if isinstance(start, int) else 1):
+            try:
+                outcome = large.run(data, start, settings, rng, report)
+            except TooFewRows:
+                raise ValueError(
+                    f"more cluster centers than distinct data points. (k is {k})"
+                ) from None
+            if best is None or outcome.withinss.sum() < best.withinss.sum():
+                best = outcome
+    assert best is not None
+    if not best.converged:
+        warn(f"large_kmeans did not converge in {iter_max} iterations; raise 'iter_max' or 'tol'")
+    return Kmeans(
+        _labels=nearest_centres(rows, data.transform, best.centres, best.plan),
+        _index=rows.index,
+        _centres=best.centres.astype(rows.source.dtype),
+        _schema=rows.schema,
+        _withinss=best.withinss,
+        _sizes=best.sizes,
+        totss=float(data.moments.squares.sum()),
+        tot_withinss=float(best.withinss.sum()),
+        iter=len(best.history),
+        ifault=None if best.converged else OUT_OF_ITERATIONS,
+        _transform=data.transform if scale or cosine else None,
+        _history=np.array(best.history),
+    )
+
+
+def _count(name: str, value: int) -> int:
+    count = whole_number(name, value)
+    if count < 1 or count != value:
+        raise ValueError(f"'{name}' must be a whole number of at least 1, not {value}")
+    return count
+
+
+def _start(init: Any, rows: Rows, k: int, cosine: bool) -> Floats | int:
+    if isinstance(init, str):
+        seeding = _SEEDINGS[choice("init", init, _SEEDINGS)]
+        if seeding == large.PLUS_PLUS and not rows.source.is_in_memory:
+            raise ValueError("init='k-means++' needs the rows in memory; use 'k-means||'")
+        return seeding
+    table = read_table(init, "init", like=rows.schema)
+    check_complete(table, "init", squared=False)
+    if table.n != k:
+        raise ValueError(f"'init' has {table.n} centres, but k is {k}")
+    if cosine and not table.variables.any(axis=0).all():
+        raise ValueError("a centre in 'init' is all zeros, so it has no direction for the cosine")
+    return table.variables.T
+
+
+def _surveyed(rows: Rows, scale: str | None, cosine: bool) -> Data:
+    p = len(rows.schema.names)
+    transform = new_transform(p, cosine=cosine) if scale is None else _scaling(rows, scale, cosine)
+    ranges = checked_ranges(rows, transform)
+    check_spread((ranges.highs - ranges.lows).max(), squared=True, name="x")
+    return large.surveyed(rows.source, transform, ranges)
+
+
+def _scaling(rows: Rows, scale: str, cosine: bool) -> Transform:
+    """Find the transform; a constant column becomes 0."""
+    plain = new_transform(len(rows.schema.names))
+    ranges = checked_ranges(rows, plain)
+    shift, spread = ranges.lows, ranges.highs - ranges.lows
+    check_spread(spread.max(), squared=True, name="x")
+    if scale == "standard":
+        moments = large.surveyed(rows.source, plain, ranges).moments
+        n = len(rows.index)
+        shift, spread = moments.means, np.sqrt(moments.squares / moments.weight * n / max(1, n - 1))
+    return new_transform(shift.size, shift, 1 / np.where(spread > 0, spread, np.inf), cosine)

@@ -1,0 +1,1 @@
+"""Where rows can live: in memory, in files, or on the workers of Dask."""

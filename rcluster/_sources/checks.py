@@ -1,0 +1,27 @@
+"""The check of a source's values, and the labels of its rows."""
+
+import numpy as np
+
+from rcluster._algorithms.centres.points import Transform
+from rcluster._algorithms.centres.shards import take
+from rcluster._algorithms.centres.survey import Ranges, UnusableRow, find_ranges
+from rcluster._inputs.names import describe_columns
+from rcluster._sources.rows import Rows
+
+
+def checked_ranges(rows: Rows, transform: Transform) -> Ranges:
+    """Find the ranges of the transformed rows, or name the first row that cannot be clustered."""
+    try:
+        return find_ranges(rows.source, transform)
+    except UnusableRow as error:
+        row = error.args[0]
+    with np.errstate(all="ignore"):
+        values = take(rows.source, transform._replace(cosine=False), np.array([row])).values[0]
+    faulty = np.flatnonzero(~np.isfinite(values))
+    if faulty.size:
+        columns = describe_columns(rows.schema.names, faulty)
+        raise ValueError(
+            f"there are missing values or infinite ones in {columns}, {rows.describe(row)}"
+        )
+    problem = "too large or too small to normalise" if values.any() else "all zeros"
+    raise ValueError(f"{rows.describe(row)} is {problem}, so it has no direction for the cosine")

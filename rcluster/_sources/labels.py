@@ -1,0 +1,43 @@
+"""Labelling the rows of any source by given centres."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
+from rcluster._algorithms.centres.passes import labels_of
+from rcluster._algorithms.centres.points import Transform
+from rcluster._inputs.ranges import check_spread
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._sources.checks import checked_ranges
+from rcluster._sources.rows import Rows, open_rows
+
+
+def nearest_centres(
+    rows: Rows, transform: Transform, centres: Floats, plan: Plan | None = None
+) -> Any:
+    """Return labels from 1: an array, or for Dask a lazy collection. A NaN centre never wins.
+
+    With the `plan` of a run that has just ended at `centres`, its labels are reused.
+    """
+    if rows.lazily is not None:
+        return rows.lazily(partial(_of_chunk, transform, centres))
+    alive = np.flatnonzero(~np.isnan(centres[:, 0]))
+    centres = np.array(centres[alive], np.float64)
+    if plan is None:
+        ranges = checked_ranges(rows, transform)
+        spread = np.ptp(np.vstack([ranges.lows, ranges.highs, centres]), axis=0).max()
+        check_spread(spread, squared=True, name="newdata")
+        plan = new_plan(transform, ranges, centres, AUTO)
+    labels = rows.source.fold(labels_of, np.append, plan, centres)
+    return (alive + 1)[labels]
+
+
+def _of_chunk(transform: Transform, centres: Floats, chunk: NDArray[Any], offset: int) -> Ints:
+    rows = open_rows(chunk, "newdata")._replace(
+        index=pd.RangeIndex(offset + 1, offset + len(chunk) + 1)
+    )
+    return nearest_centres(rows, transform, centres)

@@ -1,0 +1,161 @@
+"""Opening whatever holds a user's rows as a source, without copying them."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rcluster._algorithms.centres.memory import ArrayReader, LocalSource, working_type
+from rcluster._algorithms.centres.shards import Shard, Source
+from rcluster._inputs.names import describe_rows, has_names, positions, same_names_reordered
+from rcluster._inputs.table import Schema, as_frame_or_array, same_columns
+from rcluster._runtime.arrays import Floats
+from rcluster._sources.readers import FrameReader, StoreReader, map_npy
+
+Labeller = Callable[[NDArray[Any], int], NDArray[Any]]
+
+
+class Rows(NamedTuple):
+    """A source, and what is known of its rows and columns."""
+
+    source: Source
+    index: pd.Index
+    schema: Schema
+    place_of: Callable[[int], str]  # the file or argument that holds a row
+    lazily: Callable[[Labeller], Any] | None = None  # for Dask: labels from a function of a chunk
+
+    def describe(self, row: int) -> str:
+        """Name a row in a message."""
+        return f"{describe_rows(self.index, np.array([row]))} of {self.place_of(row)}"
+
+
+def lives_outside_memory(x: Any) -> bool:
+    """Tell whether `x` is a path, a mapped or chunked array, or a collection of Dask."""
+    library = type(x).__module__.partition(".")[0]
+    return isinstance(x, str | os.PathLike | np.memmap) or library in ("h5py", "zarr", "dask")
+
+
+def open_rows(
+    x: Any,
+    name: str,
+    *,
+    columns: Sequence[Any] | None = None,
+    weights: Any = None,
+    like: Schema | None = None,
+) -> Rows:
+    """Open `x`. `columns` chooses some by name; `like` asks for those of an earlier fit."""
+    columns = [columns] if isinstance(columns, str) else columns
+    if type(x).__module__.startswith("dask"):
+        return _open_dask(x, name, columns, weights, like)
+    if isinstance(x, str | os.PathLike) and Path(x).suffix == ".npy":
+        x = map_npy(Path(x))
+
+    reader: Any
+    index, names, place = None, None, f"'{name}'"
+    if isinstance(x, str | os.PathLike):
+        from rcluster._sources.parquet import ParquetReader
+
+        by_name = columns is None and like is not None and has_names(like.names)
+        reader = ParquetReader(Path(x), list(like.names) if by_name and like else columns)
+        names, dtype = reader.names, reader.dtype
+    elif lives_outside_memory(x):
+        _check_matrix(x, name, columns)
+        reader = ArrayReader(x) if isinstance(x, np.memmap) else StoreReader(x)
+        place, dtype = (
+            str(x.filename) if isinstance(x, np.memmap) else reader.place,
+            working_type(x.dtype),
+        )
+    else:
+        held = as_frame_or_array(x, name)
+        if columns is not None:
+            held = pd.DataFrame(held, copy=False)
+            held = held.iloc[:, positions("columns", columns, held.columns)]
+        held = held if like is None else same_columns(held, like, name)
+        if isinstance(held, pd.DataFrame):
+            reader, index, names = FrameReader(held, name), held.index.view(), held.columns.view()
+            dtype = reader.dtype
+        else:
+            reader, dtype = ArrayReader(held), working_type(held.dtype)
+
+    index, schema = _checked_shape(reader.shape, index, names, name, like)
+    shard = Shard(reader, weights=_read_weights(weights, index))
+    source = LocalSource(shard, dtype, not lives_outside_memory(x))
+    return Rows(source, index, schema, getattr(reader, "place_of", lambda _: place))
+
+
+def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> Rows:
+    from rcluster._sources.dask import DaskSource, as_array, lazily
+
+    names = None
+    if hasattr(x, "divisions"):
+        x = x.to_frame() if x.ndim == 1 else x
+        example = x._meta_nonempty
+        if columns is not None:
+            example = example.iloc[:, positions("columns", columns, example.columns)]
+        example = example if like is None else same_columns(example, like, name)
+        FrameReader(example, name)  # refuses what is not numeric
+        x, names = x[list(example.columns)], example.columns
+    else:
+        _check_matrix(x[:, None] if x.ndim == 1 else x, name, columns)
+    array = as_array(x)
+    index, schema = _checked_shape(array.shape, None, names, name, like)
+    source = DaskSource(array, _read_weights(weights, index))
+    return Rows(
+        source, index, schema, lambda _: f"'{name}'", lambda label: lazily(x, source.array, label)
+    )
+
+
+def _check_matrix(x: Any, name: str, columns: Any) -> None:
+    if getattr(x, "ndim", 0) != 2 or x.dtype.kind not in "biuf":
+        found = (
+            f"shape {x.shape} and type {x.dtype}"
+            if hasattr(x, "dtype")
+            else f"a {type(x).__name__}"
+        )
+        raise TypeError(f"'{name}' must be a matrix of numbers, not of {found}")
+    if columns is not None:
+        raise TypeError("'columns' applies to frames and Parquet files")
+
+
+def _checked_shape(
+    shape: tuple[int, int],
+    index: pd.Index | None,
+    names: pd.Index | None,
+    name: str,
+    like: Schema | None,
+) -> tuple[pd.Index, Schema]:
+    n, p = shape
+    if n == 0 or p == 0:
+        raise ValueError(f"'{name}' is empty: it has {n} rows and {p} columns")
+    if like is not None and p != len(like.names):
+        raise ValueError(f"'{name}' has {p} columns, but the fit {len(like.names)}")
+    return pd.RangeIndex(n) if index is None else index, Schema(
+        pd.RangeIndex(p) if names is None else names, {}
+    )
+
+
+def _read_weights(weights: Any, index: pd.Index) -> Floats:
+    if weights is None:
+        return np.empty(0)
+    if isinstance(weights, pd.Series):
+        order = same_names_reordered(weights.index, index)
+        weights = (weights if order is None else weights.iloc[order]).to_numpy(
+            np.float64, na_value=np.nan
+        )
+    values = np.array(weights, np.float64)
+    if values.shape != (len(index),):
+        raise ValueError(
+            f"'weights' must be a vector of {len(index):,}, not of shape {values.shape}"
+        )
+    faulty = np.flatnonzero(~(np.isfinite(values) & (values >= 0)))
+    if faulty.size:
+        raise ValueError(
+            f"'weights' must be finite and not negative, unlike {describe_rows(index, faulty)}"
+        )
+    if not values.any():
+        raise ValueError("'weights' are all zero")
+    return values
