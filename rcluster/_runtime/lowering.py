@@ -173,8 +173,8 @@ class Emitter:
 
     def _pointer(self, index: list[Any]) -> Any:
         kind = self.kinds[0]
-        if kind.layout != "C" or kind.ndim != len(index):
-            raise TypeError(f"packs need a C-ordered array and one index for each axis: {kind}")
+        if kind.ndim != len(index):
+            raise TypeError(f"a pack needs one index for each axis: {kind}")
         array = self.context.make_array(kind)(self.context, self.builder, self.values[0])
         return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
 

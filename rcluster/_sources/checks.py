@@ -16,7 +16,7 @@ def checked_ranges(rows: Rows, transform: Transform) -> Ranges:
     except UnusableRow as error:
         row = error.args[0]
     with np.errstate(all="ignore"):
-        values = take(rows.source, transform._replace(cosine=False), np.array([row])).values[0]
+        values = take(rows.source, np.array([row])).values(transform._replace(cosine=False))[0]
     faulty = np.flatnonzero(~np.isfinite(values))
     if faulty.size:
         columns = describe_columns(rows.schema.names, faulty)

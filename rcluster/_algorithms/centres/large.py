@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.centres import labelling
-from rcluster._algorithms.centres.lloyd import Callback, Data, Outcome, TooFewRows, iterate
+from rcluster._algorithms.centres.lloyd import Callback, Data, Outcome, iterate
 from rcluster._algorithms.centres.memory import ArrayReader, LocalSource
 from rcluster._algorithms.centres.minibatch import batches, descend
 from rcluster._algorithms.centres.points import Transform, new_transform
@@ -17,7 +17,6 @@ from rcluster._runtime.arrays import Floats
 MINIBATCH = -1  # beside the exact methods of `labelling`
 RANDOM, PLUS_PLUS, PARALLEL = range(3)
 
-_POLISHING_ITERATIONS = 5
 _SEEDING_ROWS_PER_CLUSTER = 8
 
 
@@ -55,10 +54,9 @@ def run(
     seeding_rng, batch_rng = rng.spawn(2)
     if isinstance(start, int):
         size = max(batch_size, _SEEDING_ROWS_PER_CLUSTER * k)
-        sample = take(
-            data.source, data.transform, seeding_rng.integers(data.source.shape[0], size=size)
-        )
-        pool = _in_memory(data, sample.values, sample.weights) if sample.weights.any() else data
+        sample = take(data.source, np.sort(seeding_rng.integers(data.source.shape[0], size=size)))
+        values = sample.values(data.transform)
+        pool = _in_memory(data, values, sample.weights) if sample.weights.any() else data
         start = _seeds(pool, start, k, seeding_rng)
     stream = batches(data, batch_size, batch_rng)
     centres, history, converged = descend(
@@ -74,14 +72,7 @@ def _seeds(data: Data, kind: int, k: int, rng: np.random.Generator) -> Floats:
         return greedy_rows(data, k, rng)
     if kind == RANDOM:
         return np.resize(random_rows(data, k, rng), (k, data.source.shape[1]))
-    candidates = _in_memory(data, *oversampled_rows(data, k, rng))
-    centres = greedy_rows(candidates, k, rng)
-    try:
-        return iterate(
-            candidates, centres.copy(), labelling.AUTO, _POLISHING_ITERATIONS, 0, lambda *_: None
-        ).centres
-    except TooFewRows:
-        return centres
+    return greedy_rows(_in_memory(data, *oversampled_rows(data, k, rng)), k, rng)
 
 
 def _in_memory(data: Data, values: Floats, weights: Floats) -> Data:

@@ -10,7 +10,7 @@ from rcluster._algorithms.centres.passes import Ranked, Swept, farthest, measure
 from rcluster._algorithms.centres.points import Transform
 from rcluster._algorithms.centres.shards import Source, take
 from rcluster._algorithms.centres.survey import Moments, Ranges
-from rcluster._algorithms.centres.totals import fixed_point
+from rcluster._algorithms.centres.totals import FixedPoint, fixed_point
 from rcluster._runtime.arrays import Floats, Ints
 
 # Bounds take 4 bytes for each group and row. Rows outside memory get two groups, and this more.
@@ -38,6 +38,21 @@ class Data(NamedTuple):
         groups = plan.most_groups if self.source.is_in_memory else min(plan.most_groups, affordable)
         return plan._replace(most_groups=groups)
 
+    def sum_form(self, n: int) -> FixedPoint:
+        """Return the format for the totals of `n` weighted rows, and of their weights."""
+        largest = np.append(np.maximum(-self.ranges.lows, self.ranges.highs), 1)
+        return fixed_point(self.ranges.heaviest * largest, n)
+
+    def square_form(self, centres: Floats, n: int) -> FixedPoint:
+        """Return the format for `n` weighted squared distances to `centres`, and for their count."""
+        reach = np.ptp(np.vstack([self.ranges.lows, self.ranges.highs, centres]), axis=0)
+        return fixed_point(np.array([self.ranges.heaviest * np.square(reach).sum(), 1]), n)
+
+    def values_at(self, positions: Ints) -> Floats:
+        """Fetch rows as they are clustered."""
+        order = positions.argsort()
+        return take(self.source, positions[order]).values(self.transform)[order.argsort()]
+
     def as_centres(self, values: Floats) -> Floats:
         """Project onto the sphere for the cosine, and round as the returned centres will be."""
         if self.transform.cosine:
@@ -63,10 +78,9 @@ def iterate(
 
     That is a sum of squared shifts. After `limit` moves the run ends regardless.
     """
-    (n, _), ranges, moments = data.source.shape, data.ranges, data.moments
+    n, moments = data.source.shape[0], data.moments
     plan, history, converged = data.plan(centres, method), [], False
-    largest = np.append(np.maximum(-ranges.lows, ranges.highs), 1)
-    form = fixed_point(ranges.heaviest * largest, n)
+    form = data.sum_form(n)
     while True:
         swept = data.source.fold(sweep, Swept.merge, plan, centres, form)
         sums = form.to_floats(swept.totals)
@@ -95,8 +109,7 @@ def iterate(
         if converged and shift == 0:
             break
 
-    reach = np.square(np.ptp(np.vstack([ranges.lows, ranges.highs, centres]), axis=0)).sum()
-    form = fixed_point(np.array([ranges.heaviest * reach, 1]), n)
+    form = data.square_form(centres, n)
     withinss, sizes = form.to_floats(data.source.fold(measure, np.add, plan, centres, form)).T
     return Outcome(plan, centres, withinss.copy(), sizes.astype(np.int64), history, converged)
 
@@ -104,7 +117,7 @@ def iterate(
 def _repaired(data: Data, plan: Plan, labelling: Floats, centres: Floats, empty: Ints) -> Floats:
     """Move the `empty` of `centres` to the rows that are farthest from the `labelling` ones."""
     found = data.source.fold(farthest, Ranked.merge, plan, labelling, empty.size)
-    rows = data.as_centres(take(data.source, data.transform, found.positions).values)
+    rows = data.as_centres(data.values_at(found.positions))
     rows = rows[np.array([not (labelling == row).all(axis=1).any() for row in rows], bool)]
     if len(rows) == 0:
         raise TooFewRows

@@ -20,6 +20,7 @@ from rcluster._runtime.simd import (
     maximum,
     minimum,
     multiply_add,
+    prefetch_value,
     splat,
     sqrt,
     store,
@@ -114,6 +115,9 @@ def sweep_directly(
         for place in range(0, count, LANES):
             rows = pending[place : min(place + LANES, count)]
             fill_tile(points, rows, scratch.tile)
+            for row in pending[place + LANES : min(place + 2 * LANES, count)]:
+                prefetch_value(points.rows, row, 0)
+                prefetch_value(points.rows, row, points.rows.shape[1] - 1)
             _relabel_tile(scratch.tile, centres, rows, bounds)
         measured += count
     return measured

@@ -63,7 +63,7 @@ def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
         needs_rows=relabeller.needs_rows,
     )
     run.centres, shard.cache["run"] = centres, run
-    return Swept(np.add.reduce(run.totals), distances)
+    return Swept(sum(run.totals[1:], run.totals[0].copy()), distances)
 
 
 def labels_of(shard: Shard, plan: Plan, centres: Floats) -> Ints:

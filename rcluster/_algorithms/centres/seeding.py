@@ -15,7 +15,7 @@ from rcluster._algorithms.centres.lloyd import Data
 from rcluster._algorithms.centres.passes import Ranked, ranked
 from rcluster._algorithms.centres.plus_plus import plus_plus
 from rcluster._algorithms.centres.points import squares_to_own, values_of
-from rcluster._algorithms.centres.shards import Block, Shard, take
+from rcluster._algorithms.centres.shards import Block, Shard
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, fixed_point
 from rcluster._rbase.weighted_sampling import sift_down
 from rcluster._runtime.arrays import Floats, Ints
@@ -72,7 +72,7 @@ Rounds = list[tuple[Plan, Floats]]
 def _draw(data: Data, rounds: Rounds, count: int, rng: np.random.Generator) -> Floats:
     key = rng.integers(2**63, dtype=np.uint64)
     found = data.source.fold(_draw_from, Ranked.merge, rounds, count, key)
-    return take(data.source, data.transform, found.positions).values
+    return data.values_at(found.positions)
 
 
 class _Nearest:

@@ -14,7 +14,13 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.points import Points, Transform, points_of, values_of
+from rcluster._algorithms.centres.points import (
+    Points,
+    Transform,
+    new_transform,
+    points_of,
+    values_of,
+)
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.threads import WORTH_THREADS, run_blocks
 
@@ -132,47 +138,47 @@ class Shard:
 
 
 class Taken(NamedTuple):
-    """Rows of a source, transformed."""
+    """Rows of a source, as they are stored."""
 
     positions: Ints
-    values: Floats
+    rows: NDArray[Any]
     weights: Floats
 
+    def values(self, transform: Transform) -> Floats:
+        """Return the rows as they are clustered."""
+        return values_of(points_of(self.rows, transform))
 
-def take(source: Source, transform: Transform, positions: Ints) -> Taken:
-    """Fetch the rows at `positions`, in that order, in one pass at most."""
-    wanted, places = np.unique(positions, return_inverse=True)
-    found = Taken._make(
-        map(np.concatenate, zip(*source.fold(_take, operator.add, transform, wanted), strict=True))
+
+def take(source: Source, positions: Ints) -> Taken:
+    """Fetch the rows at the ascending `positions`, which may repeat, in one pass at most."""
+    parts = sorted(
+        source.fold(_take, operator.add, positions), key=lambda part: part.positions[:1].tolist()
     )
-    order = found.positions.argsort()[places]
-    return Taken._make(part[order] for part in found)
+    return (
+        parts[0] if len(parts) == 1 else Taken._make(map(np.concatenate, zip(*parts, strict=True)))
+    )
 
 
-def _take(shard: Shard, transform: Transform, wanted: Ints) -> list[Taken]:
+def _take(shard: Shard, wanted: Ints) -> list[Taken]:
     def within(first: int, count: int) -> Ints:
         return wanted[wanted.searchsorted(first) : wanted.searchsorted(first + count)] - first
 
     def taken(rows: NDArray[Any], places: Ints, weights: Floats, first: int) -> list[Taken]:
-        values = values_of(points_of(np.ascontiguousarray(rows), transform))
-        return [
-            Taken(first + places, values, weights[places] if weights.size else np.ones(len(rows)))
-        ]
+        weights = weights[places] if weights.size else np.ones(len(rows))
+        return [Taken(first + places, np.ascontiguousarray(rows), weights)]
 
     def from_block(block: Block) -> list[Taken]:
         places = within(block.first, len(block.points.rows))
         return taken(block.points.rows[places], places, block.weights, block.first)
 
+    def needs_rows(span: slice) -> bool:
+        return within(shard.offset + span.start, span.stop - span.start).size > 0
+
+    n, p = shard.reader.shape
     if shard.reader.edges is None:
-        places = within(shard.offset, shard.reader.shape[0])
+        places = within(shard.offset, n)
         return taken(shard.reader.read(places), places, shard.weights, shard.offset)
-    return shard.each_block(
-        from_block,
-        operator.add,
-        transform._replace(cosine=False),
-        0,
-        needs_rows=lambda span: within(shard.offset + span.start, span.stop - span.start).size > 0,
-    )
+    return shard.each_block(from_block, operator.add, new_transform(p), 0, needs_rows=needs_rows)
 
 
 def _contiguous(rows: NDArray[Any], by_rows: bool) -> NDArray[Any]:
