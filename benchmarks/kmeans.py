@@ -7,7 +7,7 @@ import pandas as pd
 import rcluster as rc
 from benchmarks.timing import Race, against_r
 from benchmarks.workloads import blobs
-from rcluster.validate import RSession
+from rcluster.validate._session import RSession
 
 
 def kmeans(r: RSession, seed: int) -> Iterator[Race]:

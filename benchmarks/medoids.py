@@ -12,7 +12,7 @@ from sklearn.metrics import pairwise_distances, silhouette_samples
 import rcluster as rc
 from benchmarks.timing import Race, against_r, r_seconds, read_everything, seconds
 from benchmarks.workloads import blobs, tutorial_frame
-from rcluster.validate import RSession
+from rcluster.validate._session import RSession
 
 
 def pam(r: RSession, seed: int) -> Iterator[Race]:

@@ -8,7 +8,7 @@ from plotnine import ggplot, theme_classic
 import rcluster as rc
 from benchmarks.timing import Race, r_seconds, seconds
 from benchmarks.workloads import blobs, tutorial_frame
-from rcluster.validate import RSession
+from rcluster.validate._session import RSession
 
 
 def save(plot: ggplot) -> None:

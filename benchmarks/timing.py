@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import rcluster as rc
 from rcluster._results.base import Result
-from rcluster.validate import RSession, side_by_side
+from rcluster.validate._comparison import side_by_side
+from rcluster.validate._session import RSession
 
 _ROUNDS = 3
 _SHORTEST_ROUND = 0.1

@@ -7,7 +7,7 @@ import pandas as pd
 
 import rcluster as rc
 from rcluster._rbase.stream import stream
-from rcluster.validate import side_by_side
+from rcluster.validate._comparison import side_by_side
 
 COMPLETE_KINDS = ("gaussian", "rounded", "ratings", "duplicated", "binary", "tenths")
 KINDS = (*COMPLETE_KINDS, "missing")

@@ -1,6 +1,6 @@
 import pytest
 
-from rcluster.validate import RSession
+from rcluster.validate._session import RSession
 
 
 @pytest.fixture(scope="session")

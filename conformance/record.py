@@ -1,7 +1,8 @@
 """Store R's answers to the calls in `tests/recorded.py`: ``python -m conformance.record``."""
 
 import rcluster as rc
-from rcluster.validate import RSession, side_by_side
+from rcluster.validate._comparison import side_by_side
+from rcluster.validate._session import RSession
 from tests import recorded
 
 

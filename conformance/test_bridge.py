@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import rcluster as rc
-from rcluster.validate import RSession, RUnavailable, side_by_side
+from rcluster.validate._comparison import side_by_side
+from rcluster.validate._session import RSession, RUnavailable
 
 
 def tampered(change):

@@ -4,7 +4,7 @@ import pytest
 
 import rcluster as rc
 from conformance.cases import KINDS, assert_as_in_r, case_id, dressed, make_rows, option_grid
-from rcluster.validate import side_by_side
+from rcluster.validate._comparison import side_by_side
 
 
 def mixed_frame(rng, n, missing):

@@ -5,7 +5,8 @@ import pytest
 
 import rcluster as rc
 from conformance.cases import assert_as_in_r, make_rows
-from rcluster.validate import RUnavailable, side_by_side
+from rcluster.validate._comparison import side_by_side
+from rcluster.validate._session import RUnavailable
 
 NA = np.nan
 

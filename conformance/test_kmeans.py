@@ -10,7 +10,7 @@ from conformance.cases import (
     option_grid,
     seed_stream,
 )
-from rcluster.validate import side_by_side
+from rcluster.validate._comparison import side_by_side
 
 ALGORITHMS = ("Hartigan-Wong", "Lloyd", "MacQueen")
 

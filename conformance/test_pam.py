@@ -16,7 +16,8 @@ from conformance.cases import (
     option_grid,
     seed_stream,
 )
-from rcluster.validate import RUnavailable, side_by_side
+from rcluster.validate._comparison import side_by_side
+from rcluster.validate._session import RUnavailable
 
 VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
 METRICS = ("euclidean", "manhattan")

@@ -99,7 +99,6 @@ def test_a_text_column_is_refused_with_its_likely_cure(function, text, message):
         (np.zeros((3, 3, 3)), "shape"),
         (scipy.sparse.eye(5), "toarray"),
         (None, "NoneType"),
-        ("data.csv", "str"),
     ],
 )
 def test_what_is_no_table_of_numbers_is_refused(function, x, message):

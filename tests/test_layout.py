@@ -12,9 +12,15 @@ import rcluster as rc
 PACKAGE = Path(rc.__file__).parent
 LAYERS = [
     *("_runtime", "_rbase", "_algorithms", "_printing", "_inputs", "_sources", "_results", "_api"),
-    *("_datasets", "_plot", "validate"),
+    *("_datasets", "_plot", "estimators", "validate"),
 ]
-ONLY_IMPORTER = {"plotnine": "_plot", "matplotlib": "_plot", "rpy2": "validate"}
+ONLY_IMPORTER = {
+    "plotnine": "_plot",
+    "matplotlib": "_plot",
+    "rpy2": "validate",
+    "sklearn": "estimators",
+    "dask": "_sources",
+}
 
 
 def imports(node):

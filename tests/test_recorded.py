@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import rcluster as rc
-from rcluster.validate import side_by_side
+from rcluster.validate._comparison import side_by_side
 from rcluster.validate._session import Outcome
 from tests import recorded
 

@@ -57,6 +57,18 @@ def test_kmeans_on_usarrests(run):
     assert names["gap"].Tab["gap"].idxmax() == 4
 
 
+def test_kmeans_at_scale(run, monkeypatch):
+    monkeypatch.setenv("ROWS", "60000")
+    names = run("kmeans_at_scale")
+    excess, methods = names["excess"], names["methods"]
+    assert excess["k-means|| x 1"] < excess["random x 1"] > excess["random x 10"]
+    assert methods["objective"][:3].nunique() == 1
+    assert methods["skipped"]["Elkan"] > methods["skipped"]["Hamerly"] > 0.5
+    assert methods["megabytes"]["Elkan"] > 2 * methods["megabytes"]["Hamerly"]
+    for worse, better in [*names["repairs"].values(), *names["contests"].values()]:
+        assert better > worse + 0.3
+
+
 def test_pam_on_mixed_data(run):
     names = run("mixed_data")
     assert (names["k"], names["d"].Types) == (3, ("I", "I", "N", "O", "A"))

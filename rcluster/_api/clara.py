@@ -1,43 +1,43 @@
 """Clustering large applications."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.distance.spaces import ClusterRows, JaccardRows
+from rcluster._algorithms.distance.spaces import JaccardRows
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._algorithms.medoids.clara import (
     ClaraFit,
     Observer,
     Rules,
-    cluster_by_samples,
     isolation_ratios,
 )
 from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP, UNSCALED
 from rcluster._algorithms.medoids.clara_sampling import OWN_GENERATOR_PERIOD
 from rcluster._algorithms.quality.silhouette import surroundings
+from rcluster._api.clara_inputs import BlockedInput, TableInput
 from rcluster._api.medoid_fits import (
     CYCLE,
     METRICS,
     TINY_SCALE,
-    medoid_model,
-    prepare,
     silhouette_info,
 )
 from rcluster._inputs.arguments import choice, flag, listing, whole_number
 from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
-from rcluster._inputs.ranges import warn_if_distances
 from rcluster._inputs.recording import current_call, records_call, was_given
-from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.table import Table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.stream import stream
+from rcluster._results.base import labels_series
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings
+from rcluster._sources.rows import lives_outside_memory
 
 _NA_FORMULA = (
     "Distance computations with NAs: using correct instead of pre-2016 wrong formula.\n"
@@ -61,6 +61,8 @@ def clara(
     rngR: bool = False,
     pamLike: bool = False,
     correct_d: bool = True,
+    *,
+    columns: Sequence[Any] | None = None,
 ) -> Clara | Any:
     """Find `k` medoids in samples of the rows, with the result of R's ``cluster::clara``.
 
@@ -70,6 +72,8 @@ def clara(
     ----------
     x : array-like of shape (n, n_variables)
         Rows may have missing values. A categorical column counts as its level positions.
+        Complete rows can also come from any file or Dask collection that `large_kmeans` reads;
+        then no copy is kept, and for Dask the labels are lazy.
     k : int
         The number of clusters, from 1 to n - 1.
     metric : {"euclidean", "manhattan", "jaccard"}
@@ -93,6 +97,8 @@ def clara(
         Whether to swap as `pam` does. The default is an older rule that stops sooner.
     correct_d : bool
         False brings back the formula that R used for missing values before 2016.
+    columns : sequence, optional
+        The columns of a frame or Parquet file to use.
 
     Returns
     -------
@@ -111,43 +117,45 @@ def clara(
     keep_data = medoids_x if keep_data is None else flag("keep_data", keep_data)
     rngR, pamLike, trace = flag("rngR", rngR), flag("pamLike", pamLike), int(trace)
     rescaling = SCALED_UP if flag("correct_d", correct_d) else SCALED_DOWN
-    table = read_table(x, categories=True)
-    n, index = table.n, table.index
-    k, samples, sampsize = _counts(n, k, samples, sampsize, rngR)
     if keep_data and not medoids_x:
         raise ValueError("when 'medoids.x' is FALSE, 'keep.data' must be too")
-    warn_if_distances(table, "use pam(x, k, diss=True) if it is")
-    prepared = prepare(table, metric, stand)
-    if prepared.has_missing and not was_given("correct_d"):
+    given = (BlockedInput if lives_outside_memory(x) else TableInput)(x, columns, metric, stand)
+    index, n = given.index, len(given.index)
+    k, samples, sampsize = _counts(n, k, samples, sampsize, rngR)
+    if given.has_missing and not was_given("correct_d"):
         warn(_NA_FORMULA, RWarning)
 
-    rules = Rules(k, samples, sampsize, pamLike, rescaling if prepared.has_missing else UNSCALED)
-    fit = _search(prepared.rows, rules, rngR, _sample_printer(index, trace) if trace else None)
+    rules = Rules(k, samples, sampsize, pamLike, rescaling if given.has_missing else UNSCALED)
+    fit = _search(given, rules, rngR, _sample_printer(index, trace) if trace else None)
     if fit is None:
-        raise ValueError(_why_no_sample_worked(table))
+        raise ValueError(_why_no_sample_worked(given.table))
     if trace and fit.cycled:
         print(f"clara: {CYCLE}")
-    from_zero = _final_labels(fit, index)
-    labels = np.add(from_zero, 1, dtype=np.int64)
+    labels, sizes, of_sample, mended = given.labelled(fit, rules.rescaling)
+    if mended.size:
+        warn_of_repair(
+            f"R labels {mended.size} of {n} rows with a medoid that is not their nearest: "
+            f"{describe_rows(index, mended)}. Here each has its nearest medoid's label."
+        )
     if cluster_only:
-        return pd.Series(labels, index, name="cluster", copy=False)
+        return labels_series(labels, index)
 
     clusters, sample, silinfo = fit.clusters, fit.sample, None
     if k > 1:
-        found = surroundings(fit.sample_distances, from_zero[None, sample])
-        silinfo = silhouette_info(found, labels[sample], index, sample)
+        found = surroundings(fit.sample_distances, of_sample[None])
+        silinfo = silhouette_info(found, np.add(of_sample, 1, dtype=np.int64), index, sample)
     sample_index = index.take(sample) if has_names(index) else pd.RangeIndex(sampsize)
     return Clara(
         _labels=labels,
         _index=index,
         _cluster_facts={
-            "size": np.bincount(labels)[1:],
+            "size": sizes,
             "max_diss": clusters.largest_costs,
             "av_diss": clusters.total_costs / clusters.sizes,
             "isolation": isolation_ratios(fit),
         },
-        _model=medoid_model(x, table, prepared, clusters.medoids, rescaling),
-        _table=table if keep_data else None,
+        _model=given.model(clusters.medoids, rescaling),
+        _table=given.table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
         _silinfo=silinfo,
@@ -179,17 +187,18 @@ def _counts(n: int, k: int, samples: int, sampsize: int | None, rngR: bool) -> t
 
 
 def _search(
-    rows: ClusterRows, rules: Rules, rngR: bool, observer: Observer | None
+    given: TableInput | BlockedInput, rules: Rules, rngR: bool, observer: Observer | None
 ) -> ClaraFit | None:
     """Search as R does, and again from the same random state if a fault of R had a part in it."""
+    rows = given.rows
     with stream if rngR else nullcontext() as state:
         start = None if state is None else state.copy()
-        fit = cluster_by_samples(rows, rules, state, observer)
+        fit = given.search(rules, state, observer)
         if fit is None:
             return None
         scaled_jaccard = isinstance(rows, JaccardRows) and rules.rescaling != UNSCALED
         if (fit.swamped or scaled_jaccard) and not settings.r_faults:
-            right = cluster_by_samples(rows, rules._replace(mends_faults=True), start, observer)
+            right = given.search(rules._replace(mends_faults=True), start, observer)
             if right is None or not _same_outcome(fit, right):
                 warn_of_repair(
                     "R scales Jaccard distances by the share of missing values when it scores a "
@@ -221,21 +230,9 @@ def _same_outcome(first: ClaraFit, second: ClaraFit) -> bool:
     )
 
 
-def _final_labels(fit: ClaraFit, index: pd.Index) -> Ints:
-    if settings.r_faults or fit.nearest_labels is None:
-        return fit.labels
-    changed = np.flatnonzero(fit.labels != fit.nearest_labels)
-    if changed.size:
-        warn_of_repair(
-            f"R labels {changed.size} of {len(index)} rows with a medoid that is not their "
-            f"nearest: {describe_rows(index, changed)}. Here each has its nearest medoid's label."
-        )
-    return fit.nearest_labels
-
-
-def _why_no_sample_worked(table: Table) -> str:
-    empty = np.flatnonzero(np.isnan(table.variables).all(axis=0))
-    if empty.size == 0:
+def _why_no_sample_worked(table: Table | None) -> str:
+    empty = np.flatnonzero([] if table is None else np.isnan(table.variables).all(axis=0))
+    if table is None or empty.size == 0:
         return (
             "Each of the random samples contains objects between which no distance can be computed."
         )

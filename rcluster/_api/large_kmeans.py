@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from rcluster._algorithms.centres import labelling, large
 from rcluster._algorithms.centres.lloyd import Data, Outcome, TooFewRows
-from rcluster._algorithms.centres.points import Transform, new_transform
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._algorithms.sources.points import Transform, new_transform
 from rcluster._inputs.arguments import choice, whole_number
 from rcluster._inputs.ranges import check_complete, check_spread
 from rcluster._inputs.table import read_table

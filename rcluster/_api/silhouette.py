@@ -135,7 +135,7 @@ def _stored(fit: MedoidPartition) -> Silhouette:
 def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
     if not isinstance(full, Real | np.bool_) or not float(full) <= 1:
         raise ValueError(f"'full' must be FALSE, TRUE, or a number in [0, 1], not {full!r}")
-    if subset is None and float(full) < fit._sample.size / fit._labels.size:
+    if subset is None and float(full) < fit._sample.size / len(fit._index):
         return _stored(fit)
     if fit._table is None or fit._model is None:
         raise ValueError(

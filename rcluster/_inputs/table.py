@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rcluster._inputs.arguments import listing
 from rcluster._inputs.columns import level_positions, numbers_of, with_plain_categories
-from rcluster._inputs.names import describe_column, has_names
+from rcluster._inputs.names import describe_column, has_names, positions
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.simd import padded_zeros
@@ -129,6 +129,12 @@ def as_frame_or_array(x: Any, name: str) -> pd.DataFrame | NDArray[Any]:
     if array.dtype.kind in "biuf":
         return array if array.ndim == 2 else array[:, None]
     return pd.DataFrame(np.asarray(x, object) if isinstance(x, list | tuple) else array)
+
+
+def chosen_columns(x: Any, columns: Any) -> pd.DataFrame:
+    """Return `columns` of `x`, given by name or counting from 1."""
+    frame = pd.DataFrame(as_frame_or_array(x, "x"), copy=False)
+    return frame.iloc[:, positions("columns", columns, frame.columns)]
 
 
 def source_rows(x: Any, rows: Ints) -> Any:

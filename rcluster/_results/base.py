@@ -8,10 +8,13 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit
+from rcluster._inputs.names import names_or_none
+from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector
 from rcluster._runtime.arrays import frozen
 
 _Value = TypeVar("_Value")
+
+LAZY = "(lazy; use .cluster.compute())"
 
 
 class Result:
@@ -70,6 +73,22 @@ def cluster_index(k: int) -> pd.Index:
 def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
     """Wrap an array without a copy, making it read-only."""
     return pd.Series(frozen(values), index, name=name, copy=False)
+
+
+def labels_series(labels: Any, index: pd.Index) -> pd.Series:
+    """Wrap an array of labels; a lazy collection of Dask is returned as it is."""
+    return (
+        pd.Series(labels, index, name="cluster", copy=False)
+        if isinstance(labels, np.ndarray)
+        else labels
+    )
+
+
+def label_lines(labels: Any, index: pd.Index, limit: Limit) -> list[str]:
+    """Lay out a clustering vector, without computing a lazy one."""
+    if not isinstance(labels, np.ndarray):
+        return ["Clustering vector:", LAZY]
+    return ["Clustering vector:", *number_vector(labels, names_or_none(index), limit)]
 
 
 def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from rcluster._inputs.names import has_names, names_or_none
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
-from rcluster._results.base import component
+from rcluster._results.base import LAZY, component, label_lines
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.partition import MedoidPartition
 from rcluster._runtime.arrays import Ints, frozen
@@ -67,7 +67,10 @@ class Clara(MedoidPartition):
         return names + [name for name, value in kept.items() if value is not None]
 
     def _lines(self, limit: Limit) -> list[str]:
-        digest, *names = integer_digest(self._labels, names_or_none(self._index))
+        is_lazy = not isinstance(self._labels, np.ndarray)
+        digest, *names = (
+            [f" {LAZY}"] if is_lazy else integer_digest(self._labels, names_or_none(self._index))
+        )
         sizes = " ".join(map(format_number, self._cluster_facts["size"].tolist()))
         return [
             f"Call:\t {self.call} ",
@@ -97,7 +100,7 @@ class Clara(MedoidPartition):
             *averages,
             "",
             *self._sample_lines(limit),
-            *self._clustering_lines(limit),
+            *label_lines(self._labels, self._index, limit),
             *widths,
         ]
 

@@ -6,14 +6,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.centres.points import Transform, new_transform
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._algorithms.sources.points import Transform, new_transform
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import names_or_none
 from rcluster._inputs.table import Schema
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.vectors import Limit, number_vector, string_vector
-from rcluster._results.base import Result, cluster_index, component, frame, series
+from rcluster._results.base import (
+    Result,
+    cluster_index,
+    component,
+    frame,
+    label_lines,
+    labels_series,
+    series,
+)
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.labels import nearest_centres
 from rcluster._sources.rows import open_rows
@@ -58,7 +66,7 @@ class Kmeans(Result):
     @component
     def cluster(self) -> pd.Series:
         """Each row's cluster, from 1 to k, on the index of the input; lazy for Dask."""
-        return _as_series(self._labels, self._index)
+        return labels_series(self._labels, self._index)
 
     @component
     def centers(self) -> pd.DataFrame:
@@ -124,12 +132,7 @@ class Kmeans(Result):
         """
         rows = open_rows(newdata, "newdata", like=self._schema)
         transform = self._transform or new_transform(len(self._schema.names))
-        labels = nearest_centres(rows, transform, self._centres)
-        return (
-            pd.Series(labels, rows.index, name="cluster", copy=False)
-            if rows.lazily is None
-            else labels
-        )
+        return labels_series(nearest_centres(rows, transform, self._centres), rows.index)
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
@@ -152,9 +155,6 @@ class Kmeans(Result):
     def _lines(self, limit: Limit) -> list[str]:
         sizes, headers = ", ".join(map(str, self._sizes)), names_or_none(self._schema.names)
         share = f"{100 * self.betweenss / self.totss:5.1f}" if self.totss else "  NaN"
-        clustering = ["(lazy; use .cluster.compute())"]
-        if isinstance(self._labels, np.ndarray):
-            clustering = number_vector(self._labels, names_or_none(self._index), limit)
         unconverged = ["Warning: did *not* converge in specified number of iterations"]
         return [
             f"K-means clustering with {self._sizes.size} clusters of sizes {sizes}",
@@ -164,8 +164,7 @@ class Kmeans(Result):
                 list(self._centres.T.astype(np.float64)), self._clusters, headers, limit, nan="NaN"
             ),
             "",
-            "Clustering vector:",
-            *clustering,
+            *label_lines(self._labels, self._index, limit),
             "",
             "Within cluster sum of squares by cluster:",
             *number_vector(self._withinss, limit=limit, nan="NaN"),
@@ -176,10 +175,6 @@ class Kmeans(Result):
             *string_vector(self._component_names(), quote=True),
             *(unconverged if self.ifault == OUT_OF_ITERATIONS else []),
         ]
-
-
-def _as_series(labels: Any, index: pd.Index) -> pd.Series:
-    return series(labels, index, "cluster") if isinstance(labels, np.ndarray) else labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,7 +9,7 @@ from rcluster._inputs.names import has_names, names_or_none, names_or_numbers
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.strings import encode
 from rcluster._printing.vectors import Limit, number_vector, string_vector
-from rcluster._results.base import cluster_index, component, series
+from rcluster._results.base import cluster_index, component, label_lines, series
 from rcluster._results.partition import MedoidPartition
 from rcluster._runtime.arrays import Floats, Ints, frozen
 
@@ -99,7 +99,7 @@ class Pam(MedoidPartition):
         return [
             "Medoids:",
             *self._medoid_lines(limit),
-            *self._clustering_lines(limit),
+            *label_lines(self._labels, self._index, limit),
             "Objective function:",
             *number_vector(self._objective, _STAGES),
         ]

@@ -11,7 +11,7 @@ from rcluster._inputs.table import Table
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.vectors import Limit, Names, number_vector, string_vector
-from rcluster._results.base import Result, cluster_index, component, frame, series
+from rcluster._results.base import Result, cluster_index, component, frame, labels_series
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import SilhouetteInfo
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class MedoidPartition(Result):
     """A partition around medoids."""
 
-    _labels: Ints
+    _labels: Any  # an array, or a collection of Dask
     _index: pd.Index
     _cluster_facts: dict[str, Any]
     _model: MedoidModel | None
@@ -38,7 +38,7 @@ class MedoidPartition(Result):
     @component
     def clustering(self) -> pd.Series:
         """Each row's cluster, from 1 to k, on the index of the input."""
-        return series(self._labels, self._index, "cluster")
+        return labels_series(self._labels, self._index)
 
     @property
     def cluster(self) -> pd.Series:
@@ -77,7 +77,8 @@ class MedoidPartition(Result):
         Parameters
         ----------
         newdata : array-like of shape (m, n_variables)
-            Columns are matched by name if both have names, and otherwise by position.
+            Columns are matched by name if both have names, and otherwise by position. Files and
+            Dask collections are read a block at a time.
 
         Returns
         -------
@@ -123,10 +124,6 @@ class MedoidPartition(Result):
     def _medoid_names(self) -> Names | None:
         names = names_or_none(self._index)
         return None if names is None else names.take(self.medoid_indices)
-
-    def _clustering_lines(self, limit: Limit) -> list[str]:
-        names = names_or_none(self._index)
-        return ["Clustering vector:", *number_vector(self._labels, names, limit)]
 
     def _clusinfo_lines(self, limit: Limit) -> list[str]:
         columns = [column.astype(np.float64) for column in self._cluster_facts.values()]

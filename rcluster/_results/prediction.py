@@ -1,5 +1,6 @@
 """Labelling new rows by a fit's medoids."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,10 @@ from rcluster._algorithms.scaling import Scaling
 from rcluster._inputs.names import describe_rows
 from rcluster._inputs.ranges import check_values
 from rcluster._inputs.table import Schema, read_table
+from rcluster._results.base import labels_series
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._sources.labels import block_index, labels_by_block
+from rcluster._sources.rows import lives_outside_memory, open_rows
 
 
 class MedoidModel(NamedTuple):
@@ -26,6 +30,11 @@ class MedoidModel(NamedTuple):
 
     def predict(self, newdata: Any, precedence: Ints) -> pd.Series:
         """Label rows; on ties, the cluster that comes first in `precedence` wins."""
+        if lives_outside_memory(newdata):
+            opened = open_rows(newdata, "newdata", like=self.schema)
+            return labels_series(
+                labels_by_block(opened, partial(self._of_block, precedence)), opened.index
+            )
         k = precedence.size
         table = read_table(newdata, "newdata", like=self.schema, spare_rows=k)
         n = table.n
@@ -44,3 +53,7 @@ class MedoidModel(NamedTuple):
                 f"{describe_rows(table.index, unmeasured)} of 'newdata'"
             )
         return pd.Series(precedence[slots] + 1, table.index, name="cluster", copy=False)
+
+    def _of_block(self, precedence: Ints, rows: Any, first: int) -> Ints:
+        block = pd.DataFrame(rows, block_index(first, len(rows)), copy=False)
+        return self.predict(block, precedence).to_numpy()

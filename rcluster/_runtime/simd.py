@@ -49,7 +49,7 @@ def aligned_zeros(rows: int, width: int) -> Floats:
 
 @lowered(PACK, *_PLACES, emit=Emitter.load)
 def load(array: NDArray[Any], *index: int) -> Pack:
-    """Read the pack at ``array[index]``, along a contiguous last axis; other types become doubles."""
+    """Read the pack at ``array[index]``, along a contiguous last axis, as doubles."""
     return np.array(array[(*index[:-1], index[-1] + np.arange(LANES))], np.float64)
 
 

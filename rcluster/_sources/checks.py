@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rcluster._algorithms.centres.points import Transform
-from rcluster._algorithms.centres.shards import take
 from rcluster._algorithms.centres.survey import Ranges, UnusableRow, find_ranges
+from rcluster._algorithms.sources.points import Transform
+from rcluster._algorithms.sources.shards import take
 from rcluster._inputs.names import describe_columns
 from rcluster._sources.rows import Rows
 

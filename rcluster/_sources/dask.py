@@ -11,8 +11,8 @@ from dask.base import get_scheduler
 from dask.delayed import delayed
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.memory import ArrayReader, working_type
-from rcluster._algorithms.centres.shards import Shard
+from rcluster._algorithms.sources.memory import ArrayReader, working_type
+from rcluster._algorithms.sources.shards import Shard
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.memory import available_bytes
 from rcluster._runtime.threads import on_this_thread
@@ -98,7 +98,7 @@ def as_array(x: Any) -> Any:
 
 
 def lazily(x: Any, array: Any, label: Callable[[NDArray[Any], int], NDArray[Any]]) -> Any:
-    """Return the labels that ``label(rows, offset)`` gives each chunk, as `x` is: array or series."""
+    """Return the labels that ``label(rows, offset)`` gives each chunk, as array or series."""
 
     def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
         with on_this_thread():

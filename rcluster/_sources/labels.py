@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
 from rcluster._algorithms.centres.passes import labels_of
-from rcluster._algorithms.centres.points import Transform
+from rcluster._algorithms.sources.points import Transform, new_transform
+from rcluster._algorithms.sources.shards import Block
 from rcluster._inputs.ranges import check_spread
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.checks import checked_ranges
-from rcluster._sources.rows import Rows, open_rows
+from rcluster._sources.rows import Labeller, Rows, open_rows
 
 
 def nearest_centres(
@@ -36,8 +37,26 @@ def nearest_centres(
     return (alive + 1)[labels]
 
 
+def labels_by_block(rows: Rows, label: Labeller) -> Any:
+    """Collect ``label(block, first row)`` over all the rows: an array, or for Dask lazily."""
+    if rows.lazily is not None:
+        return rows.lazily(label)
+    n, p = rows.source.shape
+    labels = np.empty(n, np.int64)
+
+    def of_block(block: Block) -> int:
+        labels[block.span] = label(block.points.rows, block.first)
+        return 0
+
+    rows.source.fold(lambda shard: shard.each_block(of_block, max, new_transform(p), 100 * p), max)
+    return labels
+
+
+def block_index(first: int, count: int) -> pd.Index:
+    """Name the rows of a block by their numbers in the source, for messages."""
+    return pd.RangeIndex(first + 1, first + count + 1)
+
+
 def _of_chunk(transform: Transform, centres: Floats, chunk: NDArray[Any], offset: int) -> Ints:
-    rows = open_rows(chunk, "newdata")._replace(
-        index=pd.RangeIndex(offset + 1, offset + len(chunk) + 1)
-    )
+    rows = open_rows(chunk, "newdata")._replace(index=block_index(offset, len(chunk)))
     return nearest_centres(rows, transform, centres)

@@ -48,6 +48,7 @@ class ParquetReader:
         self.names = pd.RangeIndex(kind.list_size) if self._is_list else pd.Index(self._names)
         kinds = {kind.value_type} if self._is_list else {field.type for field in fields}
         self.dtype = np.dtype(np.float32 if kinds <= {pa.float32(), pa.float16()} else np.float64)
+        self.is_integer = not any(map(pa.types.is_floating, kinds))
         self.edges = np.cumsum(sizes)
         self.shape = int(self.edges[-1]), len(self.names)
 

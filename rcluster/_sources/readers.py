@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.memory import working_type
+from rcluster._algorithms.sources.memory import working_type
 from rcluster._inputs.columns import numbers_of, with_plain_categories
 from rcluster._inputs.names import describe_column
 from rcluster._runtime.arrays import Ints

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.memory import ArrayReader, LocalSource, working_type
-from rcluster._algorithms.centres.shards import Shard, Source
-from rcluster._inputs.names import describe_rows, has_names, positions, same_names_reordered
-from rcluster._inputs.table import Schema, as_frame_or_array, same_columns
+from rcluster._algorithms.sources.memory import ArrayReader, LocalSource, working_type
+from rcluster._algorithms.sources.shards import Shard, Source
+from rcluster._inputs.names import describe_rows, has_names, same_names_reordered
+from rcluster._inputs.table import Schema, as_frame_or_array, chosen_columns, same_columns
 from rcluster._runtime.arrays import Floats
 from rcluster._sources.readers import FrameReader, StoreReader, map_npy
 
@@ -26,6 +26,7 @@ class Rows(NamedTuple):
     index: pd.Index
     schema: Schema
     place_of: Callable[[int], str]  # the file or argument that holds a row
+    is_integer: bool  # stored so, in a file or on Dask
     lazily: Callable[[Labeller], Any] | None = None  # for Dask: labels from a function of a chunk
 
     def describe(self, row: int) -> str:
@@ -70,10 +71,7 @@ def open_rows(
             working_type(x.dtype),
         )
     else:
-        held = as_frame_or_array(x, name)
-        if columns is not None:
-            held = pd.DataFrame(held, copy=False)
-            held = held.iloc[:, positions("columns", columns, held.columns)]
+        held = as_frame_or_array(x, name) if columns is None else chosen_columns(x, columns)
         held = held if like is None else same_columns(held, like, name)
         if isinstance(held, pd.DataFrame):
             reader, index, names = FrameReader(held, name), held.index.view(), held.columns.view()
@@ -84,7 +82,8 @@ def open_rows(
     index, schema = _checked_shape(reader.shape, index, names, name, like)
     shard = Shard(reader, weights=_read_weights(weights, index))
     source = LocalSource(shard, dtype, not lives_outside_memory(x))
-    return Rows(source, index, schema, getattr(reader, "place_of", lambda _: place))
+    is_integer = getattr(reader, "is_integer", lives_outside_memory(x) and _holds_integers(x))
+    return Rows(source, index, schema, getattr(reader, "place_of", lambda _: place), is_integer)
 
 
 def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> Rows:
@@ -95,7 +94,7 @@ def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | Non
         x = x.to_frame() if x.ndim == 1 else x
         example = x._meta_nonempty
         if columns is not None:
-            example = example.iloc[:, positions("columns", columns, example.columns)]
+            example = chosen_columns(example, columns)
         example = example if like is None else same_columns(example, like, name)
         FrameReader(example, name)  # refuses what is not numeric
         x, names = x[list(example.columns)], example.columns
@@ -105,7 +104,19 @@ def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | Non
     index, schema = _checked_shape(array.shape, None, names, name, like)
     source = DaskSource(array, _read_weights(weights, index))
     return Rows(
-        source, index, schema, lambda _: f"'{name}'", lambda label: lazily(x, source.array, label)
+        source,
+        index,
+        schema,
+        lambda _: f"'{name}'",
+        _holds_integers(x),
+        lambda label: lazily(x, source.array, label),
+    )
+
+
+def _holds_integers(x: Any) -> bool:
+    return all(
+        dtype.kind in "biu"
+        for dtype in getattr(x, "dtypes", [getattr(x, "dtype", np.dtype(float))])
     )
 
 

@@ -1,9 +1,10 @@
-"""Running a call in live R beside Python, and comparing the two.
+"""Proving that a migrated analysis gives R's results, on your own data. It needs the extra ``r``.
 
-The conformance suite is built on this package. It needs R and the extra ``r``.
+`against_r` and `to_r` need R with its cluster package; `compare` needs no R.
 """
 
-from rcluster.validate._comparison import Comparison, side_by_side
-from rcluster.validate._session import RSession, RUnavailable
+from rcluster.validate._checks import against_r, compare, to_r
+from rcluster.validate._report import Report
+from rcluster.validate._session import RUnavailable
 
-__all__ = ["Comparison", "RSession", "RUnavailable", "side_by_side"]
+__all__ = ["RUnavailable", "Report", "against_r", "compare", "to_r"]

@@ -2,148 +2,123 @@
 
 import difflib
 import inspect
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from rcluster._inputs.names import names_or_none
 from rcluster._inputs.recording import describe_call
 from rcluster._printing.calls import Call, Symbol
 from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
 from rcluster._runtime.conditions import DiffersFromR, RWarning
-from rcluster.validate._conversion import as_r, matrix
-from rcluster.validate._session import Outcome, RSession
-from rcluster.validate._values import RValue, differences, numbers
+from rcluster.validate._conversion import as_r
+from rcluster.validate._session import Outcome, RSession, RUnavailable
+from rcluster.validate._values import NULL, Difference, RValue, differences, numbers
+from rcluster.validate._views import VIEWS, View
 
 _R_NAMES = {"as_dist": "as.dist", "sample_int": "sample.int"}
-_FACTOEXTRA = {"get_dist"}
-# The gap statistic rests on a matrix product, whose last bits differ between builds of R too.
-_TOLERANCES = {"clusGap": 1e-12}
-
 _RUN = """
-if (factoextra) suppressMessages(library(factoextra))
+suppressMessages(library(package, character.only = TRUE))
+if (is.null(dev.list())) pdf(NULL)
 assign(".Random.seed", seed, globalenv())
+started <- Sys.time()
 value <- eval(call, data, globalenv())
-outcome <- list(value = value, seed = get(".Random.seed", globalenv()))
+seconds <- as.numeric(Sys.time() - started, units = "secs")
+outcome <- list(value = {view}, seed = get(".Random.seed", globalenv()), seconds = seconds)
 if (prints) outcome$print <- capture.output(print(value))
-if (summarises) {
-    outcome$summary <- summary(value)
-    outcome$printed_summary <- capture.output(print(outcome$summary))
-}
+if (summarises) outcome$summary <- summary(value)
+if (summarises) outcome$printed_summary <- capture.output(print(outcome$summary))
 outcome
 """
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """How a call came out in Python and in R.
+    """How a call came out in Python and in R. Two refusals count as agreement."""
 
-    Attributes
-    ----------
-    result : object
-        What rcluster returned; None if it raised.
-    error, r_error : str or None
-        The message of each side, if it failed.
-    differences : list of str
-        Every difference in the components, the printouts, R's warnings and the random stream
-        afterwards. Two failures count as agreement.
-    announced : list of str
-        The `DiffersFromR` warnings.
-    code, data : str, dict
-        The call that R ran, and the variables in it.
-    """
-
-    result: Any
+    result: Any  # None if rcluster raised
     error: str | None
     r_error: str | None
-    differences: list[str]
-    announced: list[str]
+    r_stopped: bool  # R hung or crashed
+    differences: list[Difference]
+    announced: list[str]  # the DiffersFromR warnings
     code: str
-    data: dict[str, Any]
+    data: dict[str, Any]  # the variables in `code`
+    seconds: float
+    r_seconds: float | None = None
+    r_printout: str | None = None
+    ours: RValue = NULL
+    theirs: RValue = NULL
 
 
 def side_by_side(
-    r: RSession, function: Callable[..., Any], /, *args: Any, **kwargs: Any
+    r: RSession, function: Callable[..., Any], /, *args: Any, survives: bool = False, **kwargs: Any
 ) -> Comparison:
-    """Call `function` and its namesake in R with the same arguments, and compare everything."""
-    given = dict(zip(inspect.signature(function).parameters, args, strict=False)) | kwargs
-    call = describe_call(_R_NAMES.get(function.__name__, function.__name__), given, None)
-    data = {
-        shown.name: given[name]
-        for name, shown in call.arguments
-        if name and isinstance(shown, Symbol) and not callable(given[name])
-    }
-    seed = numbers(stream.to_r(), "integer")
+    """Call `function` and its namesake in R with the same arguments, and compare everything.
 
+    That is the components, the printouts, R's warnings and the random stream afterwards. If R
+    hangs or crashes, `RUnavailable` is raised unless `survives`.
+    """
+    view = VIEWS.get(function.__name__, View())
+    call, data = _r_call(function, args, kwargs)
+    seed = numbers(stream.to_r(), "integer")
     result = error = None
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        started = time.perf_counter()
         try:
             result = function(*args, **kwargs)
         except (ValueError, TypeError) as raised:
             error = str(raised)
-    outcome = r.attempt(
-        _RUN,
-        seed=seed,
-        factoextra=call.function in _FACTOEXTRA,
-        call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:])),
-        data=data,
-        prints=isinstance(result, Result),
-        summarises=isinstance(result, Result) and hasattr(result, "summary"),
-    )
+        seconds = time.perf_counter() - started
 
     def texts(category: type[Warning]) -> list[str]:
         return [str(warning.message) for warning in caught if warning.category is category]
 
-    if error is None and outcome.error is None:
-        found = list(_disagreements(call, result, texts(RWarning), outcome))
-    elif error is None or outcome.error is None:
-        found = [f"error: {error!r} here, {outcome.error!r} in R"]
-    else:
-        found = []
-    return Comparison(result, error, outcome.error, found, texts(DiffersFromR), str(call), data)
+    prints, stopped = view.prints and isinstance(result, Result), False
+    try:
+        outcome = r.attempt(
+            _RUN.format(view=view.theirs),
+            package=view.package,
+            seed=seed,
+            call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:])),
+            data=data,
+            prints=prints,
+            summarises=prints and hasattr(result, "summary"),
+        )
+    except RUnavailable as problem:
+        if not survives:
+            raise
+        outcome, stopped = Outcome(NULL, [], str(problem), 0), True
 
-
-def _disagreements(call: Call, result: Any, warned: list[str], outcome: Outcome) -> Iterator[str]:
-    theirs = outcome.value
-    yield from _value_differences(call, result, theirs["value"])
-    if "print" in theirs.names:
-        yield from _text_differences(str(result), theirs["print"], "print")
-    if "summary" in theirs.names:
-        summary = result.summary()
-        yield from _text_differences(str(summary), theirs["printed_summary"], "printed summary")
-        if call.function in (
-            "silhouette",
-            "sortSilhouette",
-        ):  # the others repeat or round the value
-            yield from differences(as_r(summary), theirs["summary"], "summary")
-    # R's dist repeats one warning for every pair of rows.
-    expected = (
-        list(dict.fromkeys(outcome.warnings)) if call.function == "dist" else outcome.warnings
+    found: list[Difference] = []
+    known = (
+        result,
+        error,
+        outcome.error,
+        stopped,
+        found,
+        texts(DiffersFromR),
+        str(call),
+        data,
+        seconds,
     )
-    if len(warned) != len(expected) or not all(map(str.startswith, warned, expected)):
-        yield f"warnings: {warned} here, {expected} in R"
-    state = np.nan_to_num(theirs["seed"].data, nan=-(2**31))
-    if not np.array_equal(stream.to_r(), state):
-        yield "random stream: it is not in the same state afterwards"
+    if error is not None or outcome.error is not None:
+        if error is None or outcome.error is None:
+            found.append(Difference("error", f"{error!r} here, {outcome.error!r} in R"))
+        return Comparison(*known)
+    reply, ours = outcome.value, view.ours(result)
+    theirs = without_unkept(reply["value"])
+    found += differences(ours, theirs, "value", view.tolerance)
+    found += _other_differences(call.function, result, texts(RWarning), outcome)
+    printout = "\n".join(reply["print"].data) if prints else None
+    return Comparison(*known, float(reply["seconds"].data[0]), printout, ours, theirs)
 
 
-def _value_differences(call: Call, result: Any, theirs: RValue) -> Iterator[str]:
-    if call.function != "scale":
-        tolerance = _TOLERANCES.get(call.function, 0)
-        return differences(as_r(result), _without_unkept(theirs), "value", tolerance)
-    if isinstance(result, pd.DataFrame):
-        ours = matrix(result, names_or_none(result.index))
-        return differences(ours, _without_unkept(theirs), "value")
-    return differences(numbers(result), numbers(theirs.data), "value")  # arrays carry no attributes
-
-
-def _without_unkept(value: RValue) -> RValue:
+def without_unkept(value: RValue) -> RValue:
     """Drop what R holds but never prints, and we do not keep.
 
     That is the call on a ``dist``, and the column names repeated on the vectors of a scaling.
@@ -153,12 +128,45 @@ def _without_unkept(value: RValue) -> RValue:
         attributes.pop("call", None)
     for name in {"scaled:center", "scaled:scale"} & attributes.keys():
         attributes[name] = numbers(attributes[name].data)
-    data = [*map(_without_unkept, value.data)] if value.kind == "list" else value.data
+    data = [*map(without_unkept, value.data)] if value.kind == "list" else value.data
     return RValue(value.kind, data, attributes)
 
 
-def _text_differences(ours: str, theirs: RValue, name: str) -> Iterator[str]:
+def _r_call(
+    function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[Call, dict[str, Any]]:
+    signature = inspect.signature(function)
+    given = signature.bind(*args, **kwargs).arguments
+    given |= given.pop("options", {})
+    call = describe_call(_R_NAMES.get(function.__name__, function.__name__), given, None)
+    shown = {name: value for name, value in call.arguments if name and isinstance(value, Symbol)}
+    return call, {
+        symbol.name: given[name] for name, symbol in shown.items() if not callable(given[name])
+    }
+
+
+def _other_differences(
+    function: str, result: Any, warned: list[str], outcome: Outcome
+) -> Iterator[Difference]:
+    theirs = outcome.value
+    if "print" in theirs.names:
+        yield from _text_differences(str(result), theirs["print"], "print")
+    if "summary" in theirs.names:
+        summary = result.summary()
+        yield from _text_differences(str(summary), theirs["printed_summary"], "printed summary")
+        if function in ("silhouette", "sortSilhouette"):  # the others repeat or round the value
+            yield from differences(as_r(summary), theirs["summary"], "summary")
+    # R's dist repeats one warning for every pair of rows, and its plots warn of their own code.
+    expected = list(dict.fromkeys(outcome.warnings)) if function == "dist" else outcome.warnings
+    expected = [text for text in expected if "deprecated" not in text]
+    if len(warned) != len(expected) or not all(map(str.startswith, warned, expected)):
+        yield Difference("warnings", f"{warned} here, {expected} in R")
+    if not np.array_equal(stream.to_r(), np.nan_to_num(theirs["seed"].data, nan=-(2**31))):
+        yield Difference("random stream", "it is not in the same state afterwards")
+
+
+def _text_differences(ours: str, theirs: RValue, name: str) -> Iterator[Difference]:
     lines = ours.split("\n")
     if lines != theirs.data:
-        changes = list(difflib.unified_diff(theirs.data, lines, "R", "here", lineterm="", n=0))
-        yield f"{name}:\n" + "\n".join(changes[:12])
+        changes = difflib.unified_diff(theirs.data, lines, "R", "here", lineterm="", n=0)
+        yield Difference(name, "\n" + "\n".join(list(changes)[:12]))

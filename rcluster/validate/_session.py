@@ -12,6 +12,10 @@ from typing import Any, NamedTuple
 from rcluster.validate._conversion import as_r
 from rcluster.validate._values import RValue, named_list
 
+HOW_TO_GET_R = (
+    "R could not be started. Install R with its cluster package (for example, conda-forge's r-base "
+    "and r-cluster), put it on PATH, and install rcluster's extra 'r', which brings rpy2."
+)
 _START_SECONDS = 120
 
 
@@ -43,8 +47,7 @@ class RSession:
 
     def attempt(self, code: str, /, **bindings: Any) -> Outcome:
         """Run R `code`, in which the `bindings` are variables; they reach R as data."""
-        if self._process is None:
-            self._start()
+        self.start()
         return self._exchange(code, bindings, self.time_limit)
 
     def evaluate(self, code: str, /, **bindings: Any) -> RValue:
@@ -76,7 +79,10 @@ class RSession:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """Start R unless it is running."""
+        if self._process is not None:
+            return
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._process = subprocess.Popen(
             [sys.executable, "-m", "rcluster.validate._worker"],
@@ -90,10 +96,7 @@ class RSession:
             problem = str(error)
         if problem is not None:
             self.close()
-            raise RUnavailable(
-                "R could not be started. Install R with its cluster package, put it on PATH, and "
-                f"install rpy2 (the extra 'r' of rcluster). {problem}"
-            )
+            raise RUnavailable(f"{HOW_TO_GET_R} {problem}")
 
     def _exchange(self, code: str, bindings: dict[str, Any], limit: float) -> Outcome:
         process: Any = self._process

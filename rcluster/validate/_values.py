@@ -1,8 +1,9 @@
 """R's objects as plain Python values, which can be pickled and compared without R."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -45,6 +46,22 @@ class RValue:
 NULL = RValue("NULL")
 
 
+class Difference(str):
+    """The description of one difference, which also knows its place and its size."""
+
+    path: str
+    size: float  # the largest between two numbers; NaN if it is not between numbers
+    relative: float  # to the largest number there
+
+    def __new__(
+        cls, path: str, text: str = "", size: float = math.nan, relative: float = math.inf
+    ) -> Self:
+        """Join `path` and `text`."""
+        self = super().__new__(cls, f"{path}: {text}" if text else path)
+        self.path, self.size, self.relative = path, size, relative
+        return self
+
+
 def numbers(values: Any, kind: str = "double") -> RValue:
     """Make a vector of one of the `NUMERIC_KINDS`."""
     return RValue(kind, np.asarray(values, np.float64).ravel(order="F"))
@@ -63,17 +80,19 @@ def named_list(elements: Mapping[str, RValue], *classes: str) -> RValue:
     return RValue("list", list(elements.values())).having(attributes)
 
 
-def differences(ours: RValue, theirs: RValue, path: str, tolerance: float = 0) -> Iterator[str]:
+def differences(
+    ours: RValue, theirs: RValue, path: str, tolerance: float = 0
+) -> Iterator[Difference]:
     """Describe every way in which two objects differ; by default, even in a last bit."""
     both_numeric = ours.kind in NUMERIC_KINDS and theirs.kind in NUMERIC_KINDS
     if ours.kind != theirs.kind and not both_numeric:
-        yield f"{path}: {ours.kind} here, {theirs.kind} in R"
+        yield Difference(path, f"{ours.kind} here, {theirs.kind} in R")
         return
     if ours.kind in ("NULL", "symbol"):
         if ours.data != theirs.data:
-            yield f"{path}: {ours.data} here, {theirs.data} in R"
+            yield Difference(path, f"{ours.data} here, {theirs.data} in R")
     elif len(ours.data) != len(theirs.data):
-        yield f"{path}: length {len(ours.data)} here, {len(theirs.data)} in R"
+        yield Difference(path, f"length {len(ours.data)} here, {len(theirs.data)} in R")
     elif ours.kind in ("list", "language"):
         for place, (mine, other) in enumerate(zip(ours.data, theirs.data, strict=True)):
             name = ours.names[place] if ours.names else ""
@@ -87,13 +106,18 @@ def differences(ours: RValue, theirs: RValue, path: str, tolerance: float = 0) -
         yield from differences(mine, other, f"{path}@{name}")
 
 
-def _unequal_entries(ours: Any, theirs: Any, path: str, tolerance: float) -> Iterator[str]:
+def _unequal_entries(ours: Any, theirs: Any, path: str, tolerance: float) -> Iterator[Difference]:
     numeric = ours.dtype.kind == "f"
     same = np.isclose(ours, theirs, 0, tolerance, equal_nan=True) if numeric else ours == theirs
     unequal = np.flatnonzero(~same)
     if unequal.size:
-        first = unequal[0]
-        yield (
-            f"{path}: {unequal.size} of {ours.size} differ, first [{first + 1}]: "
-            f"{ours.tolist()[first]!r} here, {theirs.tolist()[first]!r} in R"
+        first, size, relative = unequal[0], math.nan, math.inf
+        if numeric:
+            with np.errstate(invalid="ignore"):
+                size = float(np.abs(ours[unequal] - theirs[unequal]).max())
+            relative = size / (np.abs(theirs[np.isfinite(theirs)]).max(initial=0) or 1)
+        text = (
+            f"{unequal.size} of {ours.size} differ, first [{first + 1}]: "
+            f"{ours[first : first + 1].tolist()[0]!r} here, {theirs[first : first + 1].tolist()[0]!r} in R"
         )
+        yield Difference(path, text, size, relative)

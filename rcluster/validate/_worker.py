@@ -32,7 +32,7 @@ function(code, bindings) {
 """
 
 
-def to_r(ri: Any, value: RValue) -> Any:
+def to_sexp(ri: Any, value: RValue) -> Any:
     """Build the R object that `value` describes."""
     if value.kind == "NULL":
         return ri.NULL
@@ -48,21 +48,21 @@ def to_r(ri: Any, value: RValue) -> Any:
     elif value.kind == "character":
         built = ri.StrSexpVector([ri.NA_Character if text is None else text for text in value.data])
     else:
-        built = ri.ListSexpVector([to_r(ri, element) for element in value.data])
+        built = ri.ListSexpVector([to_sexp(ri, element) for element in value.data])
     if value.attributes:
-        attributes = to_r(ri, RValue("list", list(value.attributes.values())))
+        attributes = to_sexp(ri, RValue("list", list(value.attributes.values())))
         attributes.names = ri.StrSexpVector(list(value.attributes))
         built = ri.baseenv["attributes<-"](built, attributes)
     return ri.baseenv["as.call"](built) if value.kind == "language" else built
 
 
-def from_r(ri: Any, item: Any) -> RValue:
+def from_sexp(ri: Any, item: Any) -> RValue:
     """Describe an R object; what has no plain form, such as a function, becomes NULL."""
     kind, data = item.typeof.name, None
     if kind == "SYMSXP":
         return RValue("symbol", str(item))
     if kind == "LANGSXP":
-        as_list = from_r(
+        as_list = from_sexp(
             ri, ri.baseenv["lapply"](ri.ListSexpVector([item]), ri.baseenv["as.list"])[0]
         )
         return RValue("language", as_list.data, as_list.attributes)
@@ -75,12 +75,12 @@ def from_r(ri: Any, item: Any) -> RValue:
     elif kind == "STRSXP":
         kind, data = "character", [None if text is ri.NA_Character else text for text in item]
     elif kind == "VECSXP":
-        kind, data = "list", [from_r(ri, element) for element in item]
+        kind, data = "list", [from_sexp(ri, element) for element in item]
     else:
         return NULL
     found = ri.baseenv["attributes"](item)
     pairs = [] if found is ri.NULL else zip(found.names, found, strict=True)
-    return RValue(kind, data, {name: from_r(ri, value) for name, value in pairs})
+    return RValue(kind, data, {name: from_sexp(ri, value) for name, value in pairs})
 
 
 def _flat(vector: Any) -> Any:
@@ -98,7 +98,7 @@ def serve() -> None:
     requests = os.fdopen(sys.stdin.fileno(), "rb")
     while requests.peek(1):
         code, bindings = pickle.load(requests)
-        pickle.dump(from_r(ri, evaluate(code, to_r(ri, bindings))), replies)
+        pickle.dump(from_sexp(ri, evaluate(code, to_sexp(ri, bindings))), replies)
         replies.flush()
 
 

@@ -1,7 +1,7 @@
 """Letting one centre at a time challenge a row's best so far, with packs along the variables."""
 
 from rcluster._algorithms.centres.nearest import slack
-from rcluster._algorithms.centres.points import Points, defining_square, factor_of
+from rcluster._algorithms.sources.points import Points, defining_square, factor_of
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.jit import inlined
 from rcluster._runtime.simd import LANES, Pack, load, load_some, multiply_add, splat, sum_of_lanes

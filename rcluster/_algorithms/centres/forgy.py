@@ -14,8 +14,8 @@ from rcluster._algorithms.centres.nearest import (
     sweep_cost,
     sweep_directly,
 )
-from rcluster._algorithms.centres.points import Points, points_of
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS, Run, sum_squares, take_batch_means
+from rcluster._algorithms.sources.points import Points, points_of
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.simd import unsigned
 from rcluster._runtime.threads import WORTH_THREADS

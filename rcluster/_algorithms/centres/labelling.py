@@ -15,9 +15,9 @@ from rcluster._algorithms.centres.nearest import (
     sweep_directly_kernel,
 )
 from rcluster._algorithms.centres.panels import Frame, new_panels, tile_order
-from rcluster._algorithms.centres.points import Points, Transform
 from rcluster._algorithms.centres.screening import Screen, new_batch, sweep_screened
 from rcluster._algorithms.centres.survey import Ranges
+from rcluster._algorithms.sources.points import Points, Transform
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.simd import aligned_zeros, padded
 from rcluster._runtime.tiles import WIDTH, has_byte_products

@@ -6,12 +6,12 @@ import numpy as np
 
 from rcluster._algorithms.centres import labelling
 from rcluster._algorithms.centres.lloyd import Callback, Data, Outcome, iterate
-from rcluster._algorithms.centres.memory import ArrayReader, LocalSource
 from rcluster._algorithms.centres.minibatch import batches, descend
-from rcluster._algorithms.centres.points import Transform, new_transform
 from rcluster._algorithms.centres.seeding import greedy_rows, oversampled_rows, random_rows
-from rcluster._algorithms.centres.shards import Shard, Source, take
 from rcluster._algorithms.centres.survey import Ranges, find_moments, find_ranges
+from rcluster._algorithms.sources.memory import ArrayReader, LocalSource
+from rcluster._algorithms.sources.points import Transform, new_transform
+from rcluster._algorithms.sources.shards import Shard, Source, take
 from rcluster._runtime.arrays import Floats
 
 MINIBATCH = -1  # beside the exact methods of `labelling`

@@ -7,10 +7,10 @@ import numpy as np
 
 from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
 from rcluster._algorithms.centres.passes import Ranked, Swept, farthest, measure, sweep
-from rcluster._algorithms.centres.points import Transform
-from rcluster._algorithms.centres.shards import Source, take
 from rcluster._algorithms.centres.survey import Moments, Ranges
 from rcluster._algorithms.centres.totals import FixedPoint, fixed_point
+from rcluster._algorithms.sources.points import Transform
+from rcluster._algorithms.sources.shards import Source, take
 from rcluster._runtime.arrays import Floats, Ints
 
 # Bounds take 4 bytes for each group and row. Rows outside memory get two groups, and this more.
@@ -44,7 +44,7 @@ class Data(NamedTuple):
         return fixed_point(self.ranges.heaviest * largest, n)
 
     def square_form(self, centres: Floats, n: int) -> FixedPoint:
-        """Return the format for `n` weighted squared distances to `centres`, and for their count."""
+        """Return the format for `n` weighted squared distances to `centres`, and their count."""
         reach = np.ptp(np.vstack([self.ranges.lows, self.ranges.highs, centres]), axis=0)
         return fixed_point(np.array([self.ranges.heaviest * np.square(reach).sum(), 1]), n)
 

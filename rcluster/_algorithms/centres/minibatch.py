@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rcluster._algorithms.centres.lloyd import Callback, Data
-from rcluster._algorithms.centres.memory import ArrayReader
 from rcluster._algorithms.centres.passes import measure, sweep
-from rcluster._algorithms.centres.shards import Shard, Taken, take
+from rcluster._algorithms.sources.memory import ArrayReader
+from rcluster._algorithms.sources.shards import Shard, Taken, take
 from rcluster._runtime.arrays import Floats
 
 _VALUES_IN_FETCH = 2**23  # rows outside memory take a pass to fetch, so get many batches at once

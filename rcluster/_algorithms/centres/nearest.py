@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.points import Points
+from rcluster._algorithms.sources.points import Points
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel, step
 from rcluster._runtime.simd import (

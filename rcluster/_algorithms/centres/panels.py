@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._algorithms.centres.contest import values_at
-from rcluster._algorithms.centres.points import Points, points_of
+from rcluster._algorithms.sources.points import Points, points_of
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import (

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.centres.labelling import Labels, Plan
-from rcluster._algorithms.centres.points import squares_to_own
-from rcluster._algorithms.centres.shards import Block, Shard
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, move_rows
+from rcluster._algorithms.sources.points import squares_to_own
+from rcluster._algorithms.sources.shards import Block, Shard
 from rcluster._runtime.arrays import Floats, Ints
 
 _SQUARE_COST = 60

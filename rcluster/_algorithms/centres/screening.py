@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rcluster._algorithms.centres.contest import BELOW, beats, quick_square
 from rcluster._algorithms.centres.nearest import Bounds, slack
 from rcluster._algorithms.centres.panels import Codes, Frame, Panels, encode, new_codes
-from rcluster._algorithms.centres.points import Points
+from rcluster._algorithms.sources.points import Points
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel, merged
 from rcluster._runtime.simd import (

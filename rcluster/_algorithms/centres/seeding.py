@@ -14,9 +14,9 @@ from rcluster._algorithms.centres.labelling import Labels, Plan
 from rcluster._algorithms.centres.lloyd import Data
 from rcluster._algorithms.centres.passes import Ranked, ranked
 from rcluster._algorithms.centres.plus_plus import plus_plus
-from rcluster._algorithms.centres.points import squares_to_own, values_of
-from rcluster._algorithms.centres.shards import Block, Shard
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, fixed_point
+from rcluster._algorithms.sources.points import squares_to_own, values_of
+from rcluster._algorithms.sources.shards import Block, Shard
 from rcluster._rbase.weighted_sampling import sift_down
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import kernel

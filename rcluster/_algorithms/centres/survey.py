@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.centres.points import Points, Transform, factor_of, value
-from rcluster._algorithms.centres.shards import Block, Shard, Source
 from rcluster._algorithms.centres.totals import FixedPoint, add_moments, fixed_point
+from rcluster._algorithms.sources.points import Points, Transform, factor_of, value
+from rcluster._algorithms.sources.shards import Block, Shard, Source
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import kernel
 from rcluster._runtime.simd import unsigned

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.centres.points import Points, factor_of, value
+from rcluster._algorithms.sources.points import Points, factor_of, value
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import unsigned

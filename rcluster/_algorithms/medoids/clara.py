@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.distance.spaces import (
-    MANHATTAN,
     ClusterRows,
-    IncompleteRows,
     JaccardRows,
     Square,
 )
@@ -17,14 +15,14 @@ from rcluster._algorithms.distance.storage import fill_square_in_parallel
 from rcluster._algorithms.medoids.clara_assignment import (
     UNSCALED,
     assignment_cost,
-    label,
-    mend_labels,
     new_assignment,
     over_rows,
     score_kernel,
 )
+from rcluster._algorithms.medoids.clara_blocks import BlockedRows
 from rcluster._algorithms.medoids.clara_trials import (
     DONE,
+    GATHER,
     MEASURE,
     SEARCH,
     Trials,
@@ -37,7 +35,7 @@ from rcluster._algorithms.medoids.state import LEGACY, ORIGINAL, Search, new_sea
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.progress import Progress
-from rcluster._runtime.simd import padded, padded_zeros
+from rcluster._runtime.simd import padded_zeros
 from rcluster._runtime.threads import LONGEST_BLOCK
 
 _NO_STREAM = np.zeros(0, np.int64)
@@ -61,8 +59,6 @@ class Rules(NamedTuple):
 class ClaraFit(NamedTuple):
     """The outcome of `cluster_by_samples`."""
 
-    labels: Ints  # by R's rule, which is not always the nearest medoid
-    nearest_labels: Ints | None  # the same mended, where the rule can go wrong
     clusters: Clusters  # of the scoring, whose ties can fall otherwise than the labels'
     total: float
     sample: Ints
@@ -73,39 +69,43 @@ class ClaraFit(NamedTuple):
 
 
 def cluster_by_samples(
-    rows: ClusterRows, rules: Rules, r_stream: Ints | None, observer: Observer | None = None
+    rows: ClusterRows,
+    rules: Rules,
+    r_stream: Ints | None,
+    observer: Observer | None = None,
+    blocked: BlockedRows | None = None,
 ) -> ClaraFit | None:
-    """Run clara; return None if no sample has finite distances within it and to every row."""
+    """Run clara; return None if no sample has finite distances within it and to every row.
+
+    With `blocked`, `rows` gives only the shape and the metric.
+    """
     n, k, size = rows.n, rules.k, rules.sample_size
     require_memory(12 * size * size, f"the distances in a sample of {size:,}", "lower 'sampsize'")
     sampled = rows._replace(columns=padded_zeros(len(rows.columns), size), n=size)
     square = Square(padded_zeros(size, size), size)
-    trials = _new_trials(rows, rules, r_stream)
+    trials = _new_trials(rows, rules, r_stream, blocked is not None)
     search = new_search(size, k, ORIGINAL if rules.pam_like else LEGACY, swaps=True, tolerance=0.0)
     search.status["scale_free"] = rules.mends_faults
-    _run(rows, sampled, square, search, trials, rules, observer)
+    _run(rows, sampled, square, search, trials, rules, observer, blocked)
     status, medoids, scored = trials.status, trials.best_medoids, trials.scored
     if not status["has_best"]:
         return None
 
-    sampled.columns[:, :size] = rows.columns[:, trials.best_sample]
+    best, rescaling = trials.best_sample, int(status["rescaling"])
+    sampled.columns[:, :size] = (
+        rows.columns[:, best] if blocked is None else blocked.variables(best)
+    )
     fill_square_in_parallel(sampled, square)
-    rescaling = int(status["rescaling"])
-    over_rows(rows, k, partial(score_kernel, rows, medoids, rescaling, scored))
-    slots = scored.slots[:n]
-    # With missing values R lets a medoid join an earlier one, even if that empties its cluster.
-    if rules.rescaling == UNSCALED or not np.bincount(slots, minlength=k).all():
-        slots[medoids] = np.arange(k)
-    clusters = number_clusters(medoids, slots, scored.costs)
-
-    labels, nearest = _labels_as_in_r(rows, clusters.medoids, rules.rescaling), None
-    labels[clusters.medoids] = np.arange(k)
-    if isinstance(rows, IncompleteRows | JaccardRows):
-        nearest = labels.copy()
-        over_rows(rows, k, partial(mend_labels, rows, clusters.medoids, rescaling, scored, nearest))
+    if blocked is None:
+        over_rows(rows, k, partial(score_kernel, rows, medoids, rescaling, scored))
+        slots = scored.slots[:n]
+        # With missing values R lets a medoid join an earlier one, even if that empties its cluster.
+        if rules.rescaling == UNSCALED or not np.bincount(slots, minlength=k).all():
+            slots[medoids] = np.arange(k)
+        clusters = number_clusters(medoids, slots, scored.costs)
+    else:
+        clusters = blocked.clusters(medoids, rescaling)
     return ClaraFit(
-        labels[:n],
-        None if nearest is None else nearest[:n],
         clusters,
         float(status["best_total"]),
         trials.best_sample,
@@ -127,11 +127,12 @@ def isolation_ratios(fit: ClaraFit) -> Floats:
     return ratios
 
 
-def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None) -> Trials:
+def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None, is_blocked: bool) -> Trials:
     n, k, size = rows.n, rules.k, rules.sample_size
     status = new_trial_status()
     status["uses_r_stream"], status["best_total"] = r_stream is not None, np.inf
-    status["incomplete"] = rules.rescaling != UNSCALED
+    status["incomplete"] = rules.rescaling != UNSCALED and not is_blocked
+    status["blocked"] = is_blocked
     if not (rules.mends_faults and isinstance(rows, JaccardRows)):
         status["rescaling"] = rules.rescaling
     return Trials(
@@ -142,7 +143,7 @@ def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None) -> Trial
         medoids=np.empty(k, np.int64),
         best_sample=np.empty(size, np.int64),
         best_medoids=np.empty(k, np.int64),
-        scored=new_assignment(n),
+        scored=new_assignment(1 if is_blocked else n),
         occupied=np.empty(k, np.bool_),
     )
 
@@ -155,12 +156,12 @@ def _run(
     trials: Trials,
     rules: Rules,
     observer: Observer | None,
+    blocked: BlockedRows | None,
 ) -> None:
     """Run all the trials, in batches short enough for Ctrl-C, doing the jobs they hand back."""
     k, size, status = rules.k, rules.sample_size, trials.status
-    score_rows = partial(
-        score_kernel, rows, trials.medoids, int(status["rescaling"]), trials.scored
-    )
+    rescaling = int(status["rescaling"])
+    score_rows = partial(score_kernel, rows, trials.medoids, rescaling, trials.scored)
     samples = 1 if size == rows.n else rules.samples
     trial_cost = assignment_cost(rows, k) + _SEARCH_COST_PER_PAIR * size * size
     batch = 1 if observer else max(1, int(LONGEST_BLOCK / trial_cost))
@@ -173,17 +174,14 @@ def _run(
                     fill_square_in_parallel(sampled, square)
                 elif job == SEARCH:
                     run_job(square, search)
-                else:
+                elif blocked is None:
                     over_rows(rows, k, score_rows)
+                elif job == GATHER:
+                    sampled.columns[:, :size] = blocked.variables(trials.sample)
+                else:
+                    bound = float(status["best_total"])
+                    trials.scored.costs[0] = blocked.total(trials.medoids, rescaling, bound)
             progress.advance(last - done)
             if observer is not None:
                 best = trials.best_medoids if status["has_best"] else None
                 observer(last, trials.sample, best, float(status["best_total"]))
-
-
-def _labels_as_in_r(rows: ClusterRows, medoids: Ints, rescaling: int) -> Ints:
-    if isinstance(rows, JaccardRows):  # R forgets the metric here
-        rows = IncompleteRows(rows.columns, rows.n, MANHATTAN)
-    labels = np.empty(padded(rows.n), np.int32)
-    over_rows(rows, medoids.size, partial(label, rows, medoids, rescaling, labels))
-    return labels

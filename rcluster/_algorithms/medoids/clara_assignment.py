@@ -9,9 +9,11 @@ import numpy as np
 
 from rcluster._algorithms.distance.spaces import (
     EUCLIDEAN,
+    MANHATTAN,
     ClusterRows,
     CompleteRows,
     IncompleteRows,
+    JaccardRows,
     pair_cost,
     tally,
 )
@@ -52,6 +54,21 @@ def new_assignment(n: int) -> Assignment:
 def over_rows(rows: ClusterRows, k: int, task: Callable[[int, int], None]) -> None:
     """Run a kernel that measures every row against `k` medoids."""
     run_blocks(task, rows.n, assignment_cost(rows, k), multiple=LANES)
+
+
+def final_labels(rows: ClusterRows, medoids: Ints, rescaling: int) -> tuple[Ints, Ints | None]:
+    """Label by R's rule; where that can miss the nearest medoid, also return it mended."""
+    is_jaccard, k = isinstance(rows, JaccardRows), medoids.size
+    in_r = IncompleteRows(rows.columns, rows.n, MANHATTAN) if is_jaccard else rows  # R's fault
+    labels = np.empty(padded(rows.n), np.int32)
+    over_rows(rows, k, partial(label, in_r, medoids, rescaling, labels))
+    if isinstance(rows, CompleteRows):
+        return labels[: rows.n], None
+    scored, mended = new_assignment(rows.n), labels.copy()
+    rescaling = UNSCALED if is_jaccard else rescaling
+    over_rows(rows, k, partial(score_kernel, rows, medoids, rescaling, scored))
+    over_rows(rows, k, partial(mend_labels, rows, medoids, rescaling, scored, mended))
+    return labels[: rows.n], mended[: rows.n]
 
 
 def nearest_medoids(rows: ClusterRows, medoids: Ints, rescaling: int) -> Assignment:

@@ -21,12 +21,13 @@ from rcluster._runtime.simd import LANES, add_in_order, load, splat
 from rcluster._runtime.threads import LONGEST_BLOCK, WORTH_THREADS
 
 # The stages of one trial, which are also what `run_trials` returns to ask for.
-DRAW, MEASURE, SEARCH, SCORE, JUDGE, DONE = range(6)
+DRAW, GATHER, MEASURE, SEARCH, SCORE, JUDGE, DONE = range(7)
 
 new_trial_status = record_factory(
     uses_r_stream=np.bool_,
     rescaling=np.int64,
     incomplete=np.bool_,
+    blocked=np.bool_,  # the caller fetches samples, and gives each total as the only cost
     stage=np.int64,
     drawn=np.int64,
     own_seed=np.int64,
@@ -67,6 +68,10 @@ def run_trials(
             if status.drawn >= last:
                 return DONE
             _draw(rows, sampled, trials)
+            status.stage = MEASURE
+            if status.blocked:
+                return GATHER
+        elif status.stage == MEASURE:
             status.stage, search.status.job = SEARCH, START
             if square_cost(sampled) >= WORTH_THREADS:
                 return MEASURE
@@ -77,11 +82,11 @@ def run_trials(
             status.stage = DRAW
             if abs(search.status.survey_total) < math.inf and _has_new_medoids(search, trials):
                 status.stage = JUDGE
-                if assignment_cost(rows, k) >= WORTH_THREADS:
+                if status.blocked or assignment_cost(rows, k) >= WORTH_THREADS:
                     return SCORE
                 score(rows, trials.medoids, status.rescaling, trials.scored, 0, rows.n)
         else:
-            _keep_if_best(trials, rows.n)
+            _keep_if_best(trials, 1 if status.blocked else rows.n)
             status.stage = DRAW
 
 
@@ -91,7 +96,7 @@ def _draw(rows: ClusterRows, sampled: ClusterRows, trials: Trials) -> None:
     kept = trials.best_medoids[: trials.medoids.size if status.has_best else 0]
     draw_sample(status, trials.r_stream, rows.n, kept, trials.left_out, sample)
     status.drawn += 1
-    for variable in range(len(rows.columns)):
+    for variable in range(0 if status.blocked else len(rows.columns)):
         for place in range(sample.size):
             sampled.columns[variable, place] = rows.columns[variable, sample[place]]
 

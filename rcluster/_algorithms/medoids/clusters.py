@@ -17,12 +17,30 @@ class Clusters(NamedTuple):
     total_costs: Floats
 
 
-def number_clusters(medoids: Ints, slots: Ints, costs: Floats) -> Clusters:
-    """Renumber `slots` in place by first appearance, and total each cluster's `costs`."""
+class Numbering(NamedTuple):
+    """Clusters being numbered and totalled, as the rows go by in order."""
+
+    medoids: Ints  # by slot
+    numbers: Ints  # of each slot; -1 until it appears
+    clusters: Clusters
+
+    def add(self, slots: Ints, costs: Floats) -> None:
+        """Renumber the next rows' `slots` in place, and add their `costs`."""
+        _number_and_total(self.medoids, slots, costs, self.numbers, self.clusters)
+
+
+def new_numbering(medoids: Ints) -> Numbering:
+    """Start before the first row."""
     k = medoids.size
     clusters = Clusters(np.empty(k, np.int64), np.zeros(k, np.int64), np.zeros(k), np.zeros(k))
-    _number_and_total(medoids, slots, costs, np.full(k, -1), clusters)
-    return clusters
+    return Numbering(medoids, np.full(k, -1), clusters)
+
+
+def number_clusters(medoids: Ints, slots: Ints, costs: Floats) -> Clusters:
+    """Renumber `slots` in place by first appearance, and total each cluster's `costs`."""
+    numbering = new_numbering(medoids)
+    numbering.add(slots, costs)
+    return numbering.clusters
 
 
 @kernel
@@ -31,6 +49,8 @@ def _number_and_total(
 ) -> None:
     """Add the costs in row order, as R does."""
     seen = 0
+    for number in numbers:
+        seen += number >= 0
     for j in range(slots.size):
         slot = slots[j]
         if numbers[slot] < 0:

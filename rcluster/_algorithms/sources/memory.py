@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.shards import Shard
+from rcluster._algorithms.sources.shards import Shard
 from rcluster._runtime.arrays import Ints
 
 _Result = TypeVar("_Result")

@@ -7,14 +7,15 @@ A shard's cache only saves work: a pass gives the same result with an empty one.
 
 import operator
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.points import (
+from rcluster._algorithms.sources.points import (
     Points,
     Transform,
     new_transform,
@@ -135,6 +136,14 @@ class Shard:
         else:
             run_blocks(work_by_edges, edges.size - 1, max(cost, WORTH_THREADS), reading=True)
         return merged[0]
+
+    def in_order(self) -> Iterator[NDArray[Any]]:
+        """Yield all the rows, a block at a time."""
+        (n, p), edges = self.reader.shape, self.reader.edges
+        length = max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
+        for start, stop in pairwise([*range(0, n, length), n] if edges is None else edges.tolist()):
+            rows = self.reader.read(slice(start, stop))
+            yield from (rows[first : first + length] for first in range(0, len(rows), length))
 
 
 class Taken(NamedTuple):

@@ -1,0 +1,192 @@
+"""rcluster.validate as users call it."""
+
+import runpy
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rcluster as rc
+from rcluster.validate import against_r, compare
+
+US = rc.scale(rc.data("USArrests"))
+D, FIT = rc.dist(US), rc.pam(US, 3)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "options"),
+    [
+        (rc.clara, (US, 2), {"samples": 50, "pamLike": True, "rngR": True}),
+        (rc.kmeans, (), {"centers": 3, "x": US, "nstart": 5}),
+        (rc.scale, (US.to_numpy(),), {}),
+        (rc.daisy, (rc.data("flower"),), {"type": {"asymm": "V3"}}),
+        (rc.clusGap, (US, rc.kmeans, 4), {"B": 3, "nstart": 2}),
+        (rc.silhouette, (FIT,), {}),
+        (rc.rnorm, (5,), {}),
+        (rc.eclust, (US, "pam", 3), {}),
+        (rc.fviz_cluster, (FIT,), {}),
+        (rc.fviz_nbclust, (US, rc.kmeans, "wss"), {}),
+        (rc.fviz_silhouette, (FIT,), {}),
+        (rc.fviz_dist, (D,), {}),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_a_ported_call_is_identical(function, arguments, options):
+    report = against_r(function, *arguments, **options)
+    assert report.identical, report
+    assert report.table["identical"].all()
+    assert report.printout == report.r_printout or report.r_printout is None
+    assert repr(report).startswith(f"Identical to R: {function.__name__}(")
+    assert min(report.seconds, report.r_seconds) > 0
+    assert report.versions["cluster"].startswith("2.1.")
+
+
+def test_the_stream_moves_on_as_for_the_call_alone():
+    rc.set_seed(1)
+    drawn = [*against_r(rc.runif, 2).result, *rc.runif(1)]
+    rc.set_seed(1)
+    assert drawn == rc.runif(3).tolist()
+
+
+def test_a_known_fault_is_explained():
+    report = against_r(rc.clara, rc.data("votes.repub"), 3)
+    assert not report.identical
+    assert report.explanation.startswith("A known fault of R. R labels 13 of 50 rows")
+    assert report.explanation.endswith("With r_faults=True the two are identical.")
+    assert report.table.loc[["i.med", "clustering"], "identical"].tolist() == [True, False]
+    report = against_r(rc.clara, np.array([[8, 7], [np.nan, 7], [6, 7], [0, 7]]), 2)
+    assert report.explanation.endswith("r_faults=True does not remove it.")
+
+
+def test_a_hang_or_a_refusal_is_reported_and_the_next_call_works():
+    report = against_r(rc.pam, np.array([0, 0.3, 0.3, 0.3]), 2, pamonce=2, time_limit=1)
+    assert (report.identical, report.result.id_med.size) == (False, 2)
+    assert "R did not finish within 1 seconds" in repr(report)
+    report = against_r(rc.pam, US, 50)
+    assert not report.identical
+    assert "rcluster refused" in report.explanation
+    assert against_r(rc.pam, US, 2).identical
+
+
+def test_only_ported_functions_reach_r():
+    def system(x, k):
+        return [1]
+
+    for arguments in ((rc.large_kmeans, US, 2), (system, US, 2), (rc.clusGap, US, system, 3)):
+        with pytest.raises(TypeError, match="not one of rcluster's functions"):
+            against_r(*arguments)
+
+
+def test_the_page_escapes_the_text_of_the_user(tmp_path):
+    x = rc.data("votes.repub").rename(index={"Alabama": "<script>é"}, columns={"X1856": "<b>"})
+    against_r(rc.clara, x, 3).save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;é" in page
+    assert "<script" not in page
+    assert "<b>" not in page
+
+
+@pytest.fixture
+def saved(r, tmp_path):
+    def save(code):
+        path = str(tmp_path / "fit.rds")
+        r.evaluate(
+            f"us <- scale(USArrests); set.seed(1, sample.kind = 'Rejection'); saveRDS({code}, path)",
+            path=path,
+        )
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("code", "make"),
+    [
+        ("pam(us, 3)", lambda: FIT),
+        (
+            "clara(votes.repub, 1, stand = TRUE)",
+            lambda: rc.clara(rc.data("votes.repub"), 1, stand=True, correct_d=True),
+        ),
+        ("kmeans(us, 4, nstart = 3)", lambda: rc.kmeans(US, 4, nstart=3)),
+        ("daisy(flower)", lambda: rc.daisy(rc.data("flower"))),
+        ("dist(us)", lambda: D),
+        ("silhouette(pam(us, 3))", lambda: rc.silhouette(FIT)),
+        ("clusGap(us, pam, 3, B = 2)", lambda: rc.clusGap(US, rc.pam, 3, B=2)),
+    ],
+)
+def test_a_saved_result_is_identical(saved, code, make):
+    path = saved(code)
+    rc.set_seed(1)
+    report = compare(make(), path)
+    assert report.identical, report
+
+
+def one_label_changed(fit):
+    return replace(fit, _labels=np.where(US.index == "Ohio", 1, fit._labels))
+
+
+@pytest.mark.parametrize(
+    ("change", "component", "explanation"),
+    [
+        (
+            one_label_changed,
+            "clustering",
+            "A real difference: 1 of 50 rows are grouped otherwise: row 'Ohio'",
+        ),
+        (
+            lambda fit: replace(fit, _labels=4 - fit._labels),
+            "clustering",
+            "The same partition under other labels: 1 is 3, 3 is 1",
+        ),
+        (
+            lambda fit: replace(fit, medoid_indices=fit.medoid_indices + 1),
+            "id.med",
+            "A real difference, in",
+        ),
+        (
+            lambda fit: replace(fit, _objective=np.nextafter(fit._objective, 0)),
+            "objective",
+            "The numbers differ only in their last digits",
+        ),
+    ],
+)
+def test_a_small_change_is_caught_and_explained(saved, change, component, explanation):
+    report = compare(change(FIT), saved("pam(us, 3)"))
+    assert not report.identical
+    assert report.explanation.startswith(explanation)
+    assert report.table.loc[component, "largest difference"] > 0
+    assert report.table.loc["clusinfo", "identical"]
+
+
+def test_a_file_that_r_did_not_save_is_refused(tmp_path):
+    (tmp_path / "fit.rds").write_text("cluster,x\n")
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match=r"fit\.rds cannot be read"):  # noqa: PT030
+        compare(FIT, tmp_path / "fit.rds")
+
+
+def test_r_accepts_what_to_r_gives(tmp_path):
+    program = """
+import rcluster as rc
+from rcluster.validate import to_r
+from rpy2.robjects import r
+us = rc.scale(rc.data("USArrests"))
+for fit in (rc.pam(us, 3), rc.clara(us, 3)):
+    assert list(r("function(f) capture.output(summary(f))")(to_r(fit))) == str(fit.summary()).split("\\n")
+    assert r("function(f) nrow(factoextra::fviz_cluster(f)$data)")(to_r(fit))[0] == 50
+assert r("function(f, x) nrow(factoextra::fviz_cluster(f, x)$data)")(to_r(rc.kmeans(us, 3)), to_r(us))[0] == 50
+print("accepted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).endswith(
+        b"accepted\n"
+    )
+
+
+def test_the_vignette(tmp_path):
+    script = Path(__file__).parents[1] / "vignettes/validate_a_migration.py"
+    names = runpy.run_path(shutil.copy(script, tmp_path))
+    assert [report.identical for report in names["reports"].values()] == [True, True, True, False]
+    assert len(list(names["OUTPUT"].glob("*.html"))) == 4

@@ -1,0 +1,177 @@
+"""What clara needs of complete rows that are read a block at a time, with R's arithmetic.
+
+R's sums run over all rows in order. Those few that decide something are chained from shard to
+shard; everything else is done in parallel.
+"""
+
+import copy
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcluster._algorithms.distance.rows import cluster_rows
+from rcluster._algorithms.distance.spaces import ClusterRows
+from rcluster._algorithms.medoids.clara_assignment import (
+    Assignment,
+    final_labels,
+    new_assignment,
+    score_kernel,
+)
+from rcluster._algorithms.medoids.clusters import Clusters, Numbering, new_numbering
+from rcluster._algorithms.medoids.state import EPSILON
+from rcluster._algorithms.scaling import Scaling
+from rcluster._algorithms.sources.points import new_transform
+from rcluster._algorithms.sources.shards import Block, Shard, Source, take
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.simd import padded_zeros
+
+
+class Medoids(NamedTuple):
+    """Medoids, with all that is needed to measure a block of stored rows against them."""
+
+    positions: Ints
+    rows: NDArray[Any]
+    scaling: Scaling | None
+    metric: int
+    rescaling: int
+
+    def beside(self, rows: NDArray[Any]) -> tuple[ClusterRows, Ints]:
+        """Return the space of `rows`, and the places after them that hold the medoids."""
+        n, k = len(rows), len(self.rows)
+        columns = padded_zeros(rows.shape[1], n + k)
+        columns[:, :n], columns[:, n : n + k] = rows.T, self.rows.T
+        if self.scaling is not None:
+            self.scaling.apply(columns[:, : n + k])
+        space = cluster_rows(columns, n, self.metric, bool(np.isnan(columns[:, n]).any()))
+        return space, np.arange(n, n + k)
+
+    def keep_themselves(self, labels: Ints, first: int) -> None:
+        """Give the medoids among the rows from `first` onwards their own labels."""
+        own = np.flatnonzero((self.positions >= first) & (self.positions < first + labels.size))
+        labels[self.positions[own] - first] = own
+
+    def label(self, rows: NDArray[Any], first: int) -> tuple[Ints, Ints]:
+        """Return the labels of `rows` as R gives them, and mended."""
+        as_in_r, mended = final_labels(*self.beside(rows), self.rescaling)
+        mended = as_in_r if mended is None else mended
+        self.keep_themselves(as_in_r, first)
+        self.keep_themselves(mended, first)
+        return as_in_r, mended
+
+
+class BlockedRows(NamedTuple):
+    """The rows of a source, as `cluster_by_samples` asks about them."""
+
+    source: Source
+    scaling: Scaling | None
+    metric: int
+
+    def variables(self, sample: Ints) -> Floats:
+        """Fetch the ascending rows `sample` as they are clustered, a line for each variable."""
+        variables = take(self.source, sample).rows.T.astype(np.float64)
+        if self.scaling is not None:
+            self.scaling.apply(variables)
+        return variables
+
+    def medoids(self, positions: Ints, rescaling: int) -> Medoids:
+        """Fetch medoids, in the given order."""
+        order = positions.argsort()
+        rows = take(self.source, positions[order]).rows[order.argsort()]
+        return Medoids(positions.copy(), rows, self.scaling, self.metric, rescaling)
+
+    def total(self, positions: Ints, rescaling: int, best_total: float) -> float:
+        """Return R's total cost under these medoids, or infinity if it is surely above the best."""
+        medoids, n = self.medoids(positions, rescaling), self.source.shape[0]
+        estimate = self.source.fold(_rough_total, operator.add, medoids)
+        if estimate * (1 - 2 * n * EPSILON) > best_total:
+            return np.inf
+        return self.source.chain(_add_costs, 0.0, medoids)
+
+    def clusters(self, positions: Ints, rescaling: int) -> Clusters:
+        """Number the clusters by first appearance, and total their costs."""
+        medoids = self.medoids(positions, rescaling)
+        return self.source.chain(_number, new_numbering(positions.copy()), medoids).clusters
+
+    def census(self, medoids: Medoids) -> tuple[Ints, Ints]:
+        """Return the clusters' sizes as R labels them and as mended, and the rows that differ."""
+        return self.source.fold(_census, _merge_censuses, medoids)
+
+
+def absolute_deviation_scaling(source: Source, is_integer: bool) -> Scaling:
+    """Find the scaling of ``stand = TRUE``, adding in extended precision and in row order."""
+    n, p = source.shape
+    zeros = np.zeros(p, np.longdouble)
+
+    def average(pivot: Floats | None, estimate: Any) -> Any:
+        return estimate + source.chain(_add_extended, zeros, pivot, estimate) / n
+
+    first = average(None, zeros)
+    pivot = (first if is_integer else average(None, first)).astype(np.float64)
+    deviations = average(pivot, average(pivot, zeros))
+    return Scaling(first.astype(np.float64), deviations.astype(np.float64))
+
+
+def _add_extended(shard: Shard, pivot: Floats | None, estimate: Any, total: Any) -> Any:
+    for rows in shard.in_order():
+        terms = (rows if pivot is None else np.abs(rows - pivot)) - estimate
+        terms[0] += total
+        total = np.cumsum(terms, axis=0, out=terms)[-1].copy()
+    return total
+
+
+def _scored(shard: Shard, medoids: Medoids) -> Assignment:
+    """Score the shard's rows, unless the cache holds that already."""
+    positions, scored = shard.cache.pop("scored", (None, None))
+    if not np.array_equal(positions, medoids.positions):
+        n, p = shard.reader.shape
+        scored = scored or Assignment(np.empty(n, np.int32), np.empty(n))
+
+        def of_block(block: Block) -> int:
+            space, places = medoids.beside(block.points.rows)
+            found = new_assignment(space.n)
+            score_kernel(space, places, medoids.rescaling, found, 0, space.n)
+            scored.slots[block.span], scored.costs[block.span] = (
+                found.slots[: space.n],
+                found.costs[: space.n],
+            )
+            return 0
+
+        shard.each_block(of_block, max, new_transform(p), 3 * p * len(medoids.rows))
+        medoids.keep_themselves(scored.slots, shard.offset)
+    shard.cache["scored"] = medoids.positions, scored
+    return scored
+
+
+def _rough_total(shard: Shard, medoids: Medoids) -> float:
+    return float(_scored(shard, medoids).costs.sum())
+
+
+def _add_costs(shard: Shard, medoids: Medoids, total: float) -> float:
+    costs = _scored(shard, medoids).costs
+    for piece in np.array_split(costs, 1 + costs.size // 2**16):
+        total = float(np.cumsum(np.append(total, piece))[-1])
+    return total
+
+
+def _number(shard: Shard, medoids: Medoids, numbering: Numbering) -> Numbering:
+    scored = _scored(shard, medoids)
+    shard.cache.pop("scored", None)  # the slots are about to be renumbered
+    numbering = copy.deepcopy(numbering)
+    numbering.add(scored.slots, scored.costs)
+    return numbering
+
+
+def _census(shard: Shard, medoids: Medoids) -> tuple[Ints, Ints]:
+    def of_block(block: Block) -> tuple[Ints, Ints]:
+        both = medoids.label(block.points.rows, block.first)
+        sizes = np.array([np.bincount(labels, minlength=len(medoids.rows)) for labels in both])
+        return sizes, block.first + np.flatnonzero(both[0] != both[1])
+
+    p = shard.reader.shape[1]
+    return shard.each_block(of_block, _merge_censuses, new_transform(p), 3 * p * len(medoids.rows))
+
+
+def _merge_censuses(a: tuple[Ints, Ints], b: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+    return a[0] + b[0], np.append(a[1], b[1])

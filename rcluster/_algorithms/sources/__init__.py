@@ -1,0 +1,1 @@
+"""Rows wherever they live, as shards that passes can run over."""

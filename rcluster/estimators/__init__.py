@@ -1,0 +1,9 @@
+"""scikit-learn estimators around `pam`, `clara` and `large_kmeans`; they need the extra ``sklearn``.
+
+Everything here counts from 0, and nothing changes R's random stream.
+"""
+
+from rcluster.estimators._kmeans import KMeans
+from rcluster.estimators._medoids import CLARA, KMedoids
+
+__all__ = ["CLARA", "KMeans", "KMedoids"]

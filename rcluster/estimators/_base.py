@@ -1,0 +1,74 @@
+"""What the three estimators share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rcluster._inputs.arguments import whole_number
+
+
+class CentreClusterer(
+    ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator
+):
+    """A clusterer whose clusters are the rows nearest to each of its centres."""
+
+    n_clusters: int
+    metric: str
+    random_state: Any
+    result_: Any
+    cluster_centers_: Any
+
+    _spare_rows = 0  # how many more rows than clusters a fit needs
+    _cost_power = 1
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """Return the index of each row's nearest centre."""
+        X = self._new_rows(X)
+        if self.metric == "precomputed":
+            order = self.medoid_indices_.argsort()  # ties go to the earliest medoid, as in the fit
+            return order[self._distances(X)[:, order].argmin(axis=1)]
+        return self.result_.predict(X).to_numpy() - 1
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return each row's distance to each centre."""
+        return self._distances(self._new_rows(X))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return minus the inertia of `X`, so that greater is better."""
+        return -float((self._distances(self._new_rows(X)).min(axis=1) ** self._cost_power).sum())
+
+    def _training_rows(self, X: Any) -> NDArray[Any]:
+        X = validate_data(self, X, dtype=[np.float64, np.float32])
+        if len(X) < whole_number("n_clusters", self.n_clusters) + self._spare_rows:
+            raise ValueError(f"n_samples={len(X)} is too few for n_clusters={self.n_clusters}")
+        return X
+
+    def _new_rows(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+
+    def _keep(self, result: Any) -> None:
+        self.result_, self.labels_ = result, result.cluster.to_numpy() - 1
+        self._n_features_out = int(self.n_clusters)
+
+    def _seed(self) -> int:
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _distances(self, X: NDArray[Any]) -> NDArray[np.float64]:
+        if self.metric == "precomputed":
+            return X[:, self.medoid_indices_].astype(np.float64)
+        if self.metric == "cosine":
+            X = X / np.linalg.norm(X, axis=1, keepdims=True)
+        return cdist(
+            X, self.cluster_centers_, "cityblock" if self.metric == "manhattan" else "euclidean"
+        )

@@ -1,0 +1,205 @@
+"""The public checks."""
+
+import atexit
+import platform
+import threading
+import warnings
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import rcluster
+from rcluster._rbase.stream import stream
+from rcluster._results.base import Result
+from rcluster._runtime.options import options, settings
+from rcluster.validate._comparison import Comparison, side_by_side, without_unkept
+from rcluster.validate._conversion import as_r
+from rcluster.validate._explanation import component_table, explain
+from rcluster.validate._rds import read_rds
+from rcluster.validate._report import Report
+from rcluster.validate._session import HOW_TO_GET_R, RSession, RUnavailable
+from rcluster.validate._values import NULL, RValue, differences
+from rcluster.validate._views import VIEWS
+
+_NOT_IN_R = ("data", "large_kmeans", "nbclust", "options", "set_seed")
+_R_VERSIONS = """
+packages <- intersect(c("cluster", "factoextra"), loadedNamespaces())
+c(R = format(getRversion()), sapply(packages, function(name) format(packageVersion(name))))
+"""
+_session, _lock = RSession(), threading.Lock()
+atexit.register(_session.close)
+
+
+def against_r(
+    function: Callable[..., Any], /, *args: Any, time_limit: float = 300, **kwargs: Any
+) -> Report:
+    """Make one call in Python and in R, from the same random state, and compare everything.
+
+    R runs in a process of its own, and the data reaches it as numbers and text, never as code.
+    R's stream here moves on as it would for the call alone.
+
+    Parameters
+    ----------
+    function : callable
+        A function of rcluster that R has too. For a plot, the plotted numbers are compared.
+    *args, **kwargs
+        Its arguments.
+    time_limit : float
+        The seconds that R may take. If it hangs or crashes, the report says so.
+
+    Returns
+    -------
+    Report
+
+    Raises
+    ------
+    RUnavailable
+        If R or rpy2 is missing.
+    """
+    for given in (function, *filter(callable, (*args, *kwargs.values()))):
+        name = getattr(given, "__name__", repr(given))
+        if (
+            name in _NOT_IN_R
+            or isinstance(given, type)
+            or getattr(rcluster, name, None) is not given
+        ):
+            raise TypeError(f"{name} is not one of rcluster's functions that R has too")
+    with _lock, stream as state, _session.limited_to(time_limit):
+        _session.start()
+        before = state.copy()
+        comparison = side_by_side(_session, function, *args, **kwargs, survives=True)
+        repaired = False
+        if comparison.announced and not settings.r_faults and not comparison.r_stopped:
+            after, state[:] = state.copy(), before
+            with options(r_faults=True), warnings.catch_warnings(action="ignore"):
+                repaired = not side_by_side(
+                    _session, function, *args, **kwargs, survives=True
+                ).differences
+            state[:] = after
+        found = _session.evaluate(_R_VERSIONS)
+
+    seed = "# .Random.seed is set to the state of rcluster's stream\n" * (
+        not np.array_equal(before, state)
+    )
+    checked = ["print"] * (comparison.r_printout is not None) + ["warnings", "random stream"]
+    return Report(
+        differences=list(comparison.differences),
+        explanation=_explanation(comparison, repaired),
+        table=component_table(comparison.ours, comparison.differences, checked)
+        if comparison.ours is not NULL
+        else pd.DataFrame(),
+        result=comparison.result,
+        printout=str(comparison.result) if isinstance(comparison.result, Result) else None,
+        r_printout=comparison.r_printout,
+        seconds=comparison.seconds,
+        r_seconds=comparison.r_seconds,
+        versions=_our_versions() | dict(zip(found.names, found.data, strict=True)),
+        r_code=comparison.code + ("  " + seed.strip() if seed else ""),
+    )
+
+
+def compare(fit: Any, path: str | PathLike[str]) -> Report:
+    """Compare a result with one that R saved by ``saveRDS``. No R is needed.
+
+    Parameters
+    ----------
+    fit : result of rcluster
+    path : str or path-like
+
+    Returns
+    -------
+    Report
+        Of every component but the call, which holds R's variable names.
+    """
+    ours, theirs = (
+        _without_calls(without_unkept(value)) for value in (as_r(fit), read_rds(Path(path)))
+    )
+    found = list(
+        differences(
+            ours, theirs, "value", VIEWS["clusGap"].tolerance * isinstance(fit, rcluster.ClusGap)
+        )
+    )
+    return Report(
+        differences=list(found),
+        explanation=explain(ours, theirs, found, _index(fit))
+        if found
+        else "Every component agrees.",
+        table=component_table(ours, found, ()),
+        result=fit,
+        printout=str(fit),
+        r_printout=None,
+        seconds=None,
+        r_seconds=None,
+        versions=_our_versions(),
+        r_code=f"readRDS({Path(path).name!r})",
+    )
+
+
+def to_r(fit: Any) -> Any:
+    """Return a result as the rpy2 object that R would have made. This starts R in this process.
+
+    Parameters
+    ----------
+    fit : result of rcluster
+
+    Returns
+    -------
+    rpy2.robjects.RObject
+    """
+    try:
+        from rpy2 import rinterface, robjects
+    except Exception as error:  # rpy2 raises several kinds when it finds no R
+        raise RUnavailable(f"{HOW_TO_GET_R} ({error})") from error
+    from rcluster.validate._worker import to_sexp
+
+    robjects.r["loadNamespace"]("cluster")  # for its print and summary methods
+    return robjects.default_converter.rpy2py(to_sexp(rinterface, as_r(fit)))
+
+
+def _explanation(comparison: Comparison, repaired: bool) -> str:
+    if comparison.r_stopped:
+        return f"{comparison.r_error}. Only rcluster's side is known."
+    if comparison.error is not None or comparison.r_error is not None:
+        sides = {"rcluster": comparison.error, "R": comparison.r_error}
+        return " ".join(
+            f"{side} refused the call: {error}" for side, error in sides.items() if error
+        )
+    if not comparison.differences:
+        return "Every component agrees, as do the warnings and the random stream afterwards."
+    if not comparison.announced:
+        return explain(
+            comparison.ours, comparison.theirs, comparison.differences, _index(comparison.result)
+        )
+    cure = (
+        "With r_faults=True the two are identical."
+        if repaired
+        else "r_faults=True does not remove it."
+    )
+    return f"A known fault of R. {' '.join(comparison.announced)} {cure}"
+
+
+def _index(result: Any) -> pd.Index | None:
+    return result.index if isinstance(result, pd.Series) else getattr(result, "_index", None)
+
+
+def _without_calls(value: RValue) -> RValue:
+    """Also drop the scaling that R's `data` inherits from an input made by ``scale``."""
+    attributes = {
+        n: a for n, a in value.attributes.items() if n != "call" and not n.startswith("scaled:")
+    }
+    if value.kind != "list":
+        return RValue(value.kind, value.data, attributes)
+    names = value.names or [""] * len(value.data)
+    parts = [
+        NULL if name == "call" else _without_calls(part)
+        for name, part in zip(names, value.data, strict=True)
+    ]
+    return RValue("list", parts, attributes)
+
+
+def _our_versions() -> dict[str, str]:
+    return {"rcluster": rcluster.__version__, "Python": platform.python_version()}

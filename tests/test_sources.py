@@ -1,0 +1,229 @@
+"""Files and Dask give the in-memory answer, or an error that names the file and the row."""
+
+import hashlib
+import os
+import signal
+
+import dask.array as da
+import dask.dataframe as dd
+import h5py
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import zarr
+from distributed import Client, LocalCluster
+
+import rcluster as rc
+from rcluster._sources import readers
+
+N = 6000
+RNG = np.random.default_rng(0)
+NARROW = (RNG.normal(size=(N, 4)) + RNG.integers(4, size=(N, 1))).round(1)
+WIDE = (RNG.normal(size=(N, 50)) + RNG.integers(4, size=(N, 1))).round(1).astype(np.float32)
+UNEVEN = (1, 0, 2500, 37, 0, N - 2538)
+FILES = (
+    "npy",
+    "memmap",
+    "fortran npy",
+    "hdf5",
+    "zarr",
+    "parquet",
+    "parquet folder",
+    "parquet lists",
+)
+KINDS = (*FILES, "dask array", "dask frame")
+pytestmark = pytest.mark.filterwarnings("ignore:large_kmeans did not converge")
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    """Return a function that puts an array into a source of some kind, in many small blocks."""
+    monkeypatch.setattr(readers, "_BYTES_IN_READ", 1)
+
+    def stored(kind, x):
+        path, frame = tmp_path / "rows", pd.DataFrame(x).rename(columns="v{}".format)
+        if kind in ("npy", "memmap", "fortran npy"):
+            np.save(path, np.asfortranarray(x) if kind == "fortran npy" else x)
+            return np.load(f"{path}.npy", mmap_mode="r") if kind == "memmap" else f"{path}.npy"
+        if kind == "hdf5":
+            with h5py.File(path, "w") as file:
+                file.create_dataset("x", data=x, chunks=(700, 3), compression="gzip")
+            return h5py.File(path)["x"]
+        if kind == "zarr":
+            zarr.create_array(path, data=x, chunks=(900, x.shape[1]))
+            return zarr.open_array(path, mode="r")
+        if kind == "dask array":
+            return da.from_array(x, chunks=(UNEVEN, 3))
+        if kind == "dask frame":
+            return dd.from_pandas(frame, npartitions=5)
+        if kind == "parquet folder":
+            path.mkdir()
+            for number, (start, stop) in enumerate([(0, 1000), (1000, 1000), (1000, N)]):
+                frame[start:stop].to_parquet(
+                    path / f"{number}.parquet", row_group_size=800, index=False
+                )
+            return path
+        lists = pa.table({"vector": pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1])})
+        pq.write_table(
+            lists if kind == "parquet lists" else pa.table(frame), path, row_group_size=800
+        )
+        return path
+
+    return stored
+
+
+def assert_same(fit, expected, *components):
+    np.testing.assert_array_equal(np.asarray(fit.cluster), expected.cluster)
+    for name in components:
+        np.testing.assert_array_equal(getattr(fit, name), getattr(expected, name), name)
+
+
+def assert_same_kmeans(fit, expected):
+    assert_same(fit, expected, "centers", "withinss", "size", "totss", "iter")
+
+
+def assert_same_clara(fit, expected):
+    assert_same(fit, expected, "i_med", "medoids", "sample", "objective", "clusinfo", "diss")
+    assert fit.silinfo.widths.equals(expected.silinfo.widths)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("x", "k", "options"),
+    [
+        (NARROW, 9, {"tol": 0, "iter_max": 25, "weights": np.arange(N) % 3}),
+        (WIDE, 140, {"iter_max": 6, "scale": "standard", "metric": "cosine"}),
+        (NARROW, 5, {"algorithm": "minibatch", "batch_size": 300, "iter_max": 12}),
+        (NARROW, 4, {"init": np.full((4, 4), 50), "algorithm": "Elkan", "iter_max": 6}),
+    ],
+    ids=["weights", "cosine", "minibatch", "empty clusters"],
+)
+def test_large_kmeans_gives_the_in_memory_bits(store, kind, x, k, options):
+    source, expected = store(kind, x), rc.large_kmeans(x, k, seed=0, **options)
+    fit = rc.large_kmeans(source, k, seed=0, **options)
+    assert_same_kmeans(fit, expected)
+    np.testing.assert_array_equal(np.asarray(fit.predict(source)), expected.cluster)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("x", "options"),
+    [
+        (NARROW, {"samples": 8}),
+        ((NARROW * 3).astype(np.int16), {"stand": True, "metric": "manhattan", "rngR": True}),
+        (np.c_[NARROW, np.ones(N)], {"stand": True, "correct_d": True, "pamLike": True}),
+        (np.c_[NARROW, np.ones(N)], {"metric": "jaccard"}),
+    ],
+    ids=["plain", "integers", "constant column", "jaccard"],
+)
+@pytest.mark.filterwarnings("ignore::rcluster.DiffersFromR")
+def test_clara_gives_the_in_memory_bits(store, kind, x, options):
+    source, fits = store(kind, x), []
+    for given in (source, x):
+        rc.set_seed(1)
+        fits.append(rc.clara(given, 5, **options))
+    assert_same_clara(*fits)
+    assert fits[0].data is None
+    np.testing.assert_array_equal(np.asarray(fits[1].predict(source)), fits[1].predict(x))
+
+
+def test_columns_are_chosen_and_matched_by_name(tmp_path):
+    frame = rc.data("USArrests").assign(note="text")
+    frame.to_parquet(tmp_path / "us.parquet")
+    expected = rc.large_kmeans(frame[["Rape", "Murder"]], 3, seed=0)
+    for source in (tmp_path / "us.parquet", frame, dd.from_pandas(frame, npartitions=3)):
+        fit = rc.large_kmeans(source, 3, columns=["Rape", "Murder"], seed=0)
+        assert fit.centers.equals(expected.centers)
+        np.testing.assert_array_equal(np.asarray(fit.predict(source)), expected.cluster)
+        assert list(rc.clara(source, 2, columns=["Rape", "Murder"]).medoids) == ["Rape", "Murder"]
+        with pytest.raises(ValueError, match="'note'"):
+            rc.large_kmeans(source, 3)
+
+
+def test_the_labels_of_dask_are_lazy_and_aligned():
+    frame = dd.from_pandas(rc.data("USArrests"), npartitions=4)
+    frame = frame[frame["Murder"] > 5]
+    for function, options in ((rc.large_kmeans, {"seed": 0}), (rc.clara, {})):
+        fit, expected = (function(x, 3, **options) for x in (frame, frame.compute()))
+        assert isinstance(fit.cluster, dd.Series)
+        assert "lazy" in str(fit)
+        pd.testing.assert_series_equal(fit.cluster.compute(), expected.cluster)
+
+
+@pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_nan_is_named_with_its_file_and_row(store, kind, function):
+    x = NARROW.copy()
+    x[[4321, 5000], 2] = np.nan
+    place = "'x'" if "dask" in kind else "rows/2.parquet.*3,322" if "folder" in kind else "rows"
+    with pytest.raises(ValueError, match=f"row 4322 .*{place}"):
+        function(store(kind, x), 3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "victim", "message"),
+    [
+        ("npy", "rows.npy", r"rows.npy is truncated: it ends in row 2,999 of 6,000"),
+        ("zarr", "rows/c/3/0", r"rows 2,701 to 3,600 of .*rows cannot be read"),
+        ("parquet folder", "rows/2.parquet", r"2.parquet cannot be read"),
+    ],
+)
+def test_a_truncated_file_is_named(store, tmp_path, kind, victim, message):
+    source = store(kind, NARROW)
+    os.truncate(tmp_path / victim, (tmp_path / victim).stat().st_size // 2)
+    with pytest.raises(ValueError, match=message):
+        rc.large_kmeans(source, 3)
+
+
+def test_a_changed_schema_is_named(store):
+    folder = store("parquet folder", NARROW)
+    pd.read_parquet(folder / "2.parquet").astype({"v1": str}).to_parquet(folder / "2.parquet")
+    with pytest.raises(ValueError, match=r"changes at row 1,001, in .*2.parquet: column 'v1'"):
+        rc.large_kmeans(folder, 3)
+    with pytest.raises(FileNotFoundError):
+        rc.large_kmeans(folder / "absent.npy", 3)
+    with pytest.raises(ValueError, match=r"use 'k-means\|\|'"):
+        rc.large_kmeans(folder / "0.parquet", 3, init="k-means++")
+
+
+def test_a_writable_map_is_not_written(store, tmp_path):
+    path = tmp_path / store("npy", NARROW)
+    before, mapped = hashlib.sha256(path.read_bytes()).digest(), np.load(path, mmap_mode="r+")
+    rc.large_kmeans(mapped, 3, scale="minmax"), rc.clara(mapped, 3, stand=True)
+    mapped.flush()
+    assert hashlib.sha256(path.read_bytes()).digest() == before
+
+
+def test_blocks_that_cannot_have_changed_are_not_read(store, monkeypatch):
+    x = np.r_[np.linspace(0, 1, 1800), 1e3 + np.linspace(0, 1, N - 1800) ** 3][:, None]
+    source, read, reads = store("zarr", x), readers.StoreReader.read, []
+
+    def counting(self, rows):
+        reads.extend([rows.start] * (rows.stop > rows.start))
+        return read(self, rows)
+
+    monkeypatch.setattr(readers.StoreReader, "read", counting)
+    fit = rc.large_kmeans(source, 4, init=x[[0, -3, -2, -1]], tol=0)
+    assert reads.count(0) <= 5 < fit.iter
+
+
+def test_a_cluster_of_processes_survives_the_loss_of_a_worker():
+    expected = rc.large_kmeans(WIDE, 70, seed=0, iter_max=12, tol=0)
+    expected_clara = rc.clara(NARROW, 4)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        killed = []
+
+        def kill_a_worker(iteration, _centres):
+            if iteration == 4:
+                killed.append(max(client.has_what().items(), key=lambda item: len(item[1]))[0])
+                os.kill(client.run(os.getpid)[killed[0]], signal.SIGKILL)
+
+        x = da.from_array(WIDE, chunks=(UNEVEN, -1))
+        fit = rc.large_kmeans(x, 70, seed=0, iter_max=12, tol=0, callback=kill_a_worker)
+        assert killed[0] not in client.has_what()
+        assert isinstance(fit.cluster, da.Array)
+        assert_same_kmeans(fit, expected)
+        assert_same_clara(rc.clara(da.from_array(NARROW, chunks=(UNEVEN, -1)), 4), expected_clara)
