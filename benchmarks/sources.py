@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import rcluster as rc
-from benchmarks.timing import duration
+from benchmarks.timing import duration, header, row
 from benchmarks.workloads import blobs, embeddings
 
 ITERATIONS = 10
@@ -38,13 +38,13 @@ def files() -> Iterator[str]:
     from rcluster._sources.rows import open_rows
 
     x = embeddings(500_000, 128, 0)
-    yield "| 500,000 x 128, k = 1,000 | Time | Decoding alone | Share of the speed | Target |\n|---|--:|--:|--:|--:|"
+    yield header("500,000 x 128, k = 1,000", "Time", "Decoding alone", "Share of the speed", "Target")
 
     def fit(source: object) -> rc.Kmeans:
         return rc.large_kmeans(source, 1000, init=x[:1000], iter_max=ITERATIONS, tol=0)
 
     in_memory, expected = _best(lambda: fit(x))
-    yield f"| in memory | {duration(in_memory)} | | | |"
+    yield row("in memory", duration(in_memory), "", "", "")
     with tempfile.TemporaryDirectory() as name, h5py.File(Path(name, "x.h5"), "w") as file:
         folder = Path(name)
         np.save(folder / "x.npy", x)
@@ -64,7 +64,7 @@ def files() -> Iterator[str]:
             decoding = one_pass * (ITERATIONS + 4)  # two surveys, the final labels, the objective
             share = max(in_memory, decoding) / seconds
             target = "70%" + " (missed)" * (share < 0.7)
-            yield f"| {label} | {duration(seconds)} | {duration(decoding)} | {share:.0%} | {target} |"
+            yield row(label, duration(seconds), duration(decoding), f"{share:.0%}", target)
 
 
 def capped() -> Iterator[str]:
@@ -84,10 +84,10 @@ def capped() -> Iterator[str]:
         output = subprocess.check_output([sys.executable, "-c", _CAPPED.format(cap=CAP), path])
         seconds = time.perf_counter() - started
     centres, labels, found = pickle.loads(output)
-    same = centres.equals(fit.centers) and labels.equals(fit.cluster) and (found == medoids).all()
+    assert centres.equals(fit.centers) and labels.equals(fit.cluster) and (found == medoids).all()
     yield (
         f"A file of {n * p * 4 / 1e9:.1f} GB under a cap of {CAP / 1e9:.1f} GB: `large_kmeans` and "
-        f"`clara` took {seconds:.0f} s and gave {'the in-memory results' if same else 'OTHER RESULTS'}."
+        f"`clara` took {seconds:.0f} s and gave the in-memory results."
     )
 
 
@@ -97,7 +97,7 @@ def dask() -> Iterator[str]:
     from dask_ml.cluster import KMeans
     from distributed import Client, LocalCluster, wait
 
-    yield "| Rows on Dask | dask-ml | Ours | Ratio | Target | In memory | Sent each iteration |\n|---|--:|--:|--:|--:|--:|--:|"
+    yield header("Rows on Dask", "dask-ml", "Ours", "Ratio", "Target", "In memory", "Sent each iteration")
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         for x, k in ((blobs(4_000_000, 10, 50, 0), 50), (embeddings(400_000, 128, 0), 1000)):
@@ -121,16 +121,16 @@ def dask() -> Iterator[str]:
                 _loopback_bytes(lambda n=n, rows=rows, ours=ours: ours(rows, n)) for n in (2, 12)
             )
             target = "3x" + " (missed)" * (theirs < 3 * seconds)
-            times = f"{duration(theirs)} | {duration(seconds)} | {theirs / seconds:.1f}x | {target}"
+            times = duration(theirs), duration(seconds), f"{theirs / seconds:.1f}x", target
             sent = f"{(long - short) / 10 / 1e6:.2f} MB"
-            yield f"| {len(x):,} x {x.shape[1]}, k = {k:,} | {times} | {duration(in_memory)} | {sent} |"
+            yield row(_shape(x, k), *times, duration(in_memory), sent)
 
 
 def growth() -> Iterator[str]:
     """Time large_kmeans, and trace its memory, at one size and at ten times that."""
     import tracemalloc
 
-    yield "| `large_kmeans`, 20 iterations | Time | Memory beside the rows |\n|---|--:|--:|"
+    yield header("`large_kmeans`, 20 iterations", "Time", "Memory beside the rows")
     for make, n, k in (
         (lambda n: blobs(n, 10, 50, 0), 10**6, 50),
         (lambda n: embeddings(n, 128, 0), 10**5, 1000),
@@ -141,7 +141,11 @@ def growth() -> Iterator[str]:
             _quietly(lambda x=x, k=k: rc.large_kmeans(x, k, iter_max=3, seed=0))
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
-            yield f"| {len(x):,} x {x.shape[1]}, k = {k:,} | {duration(seconds)} | {peak / 1e6:.0f} MB |"
+            yield row(_shape(x, k), duration(seconds), f"{peak / 1e6:.0f} MB")
+
+
+def _shape(x: np.ndarray, k: int) -> str:
+    return f"{len(x):,} x {x.shape[1]}, k = {k:,}"
 
 
 def _quietly(call: Callable[[], object]):

@@ -95,7 +95,8 @@ def saved(r, tmp_path):
     def save(code):
         path = str(tmp_path / "fit.rds")
         r.evaluate(
-            f"us <- scale(USArrests); set.seed(1, sample.kind = 'Rejection'); saveRDS({code}, path)",
+            "us <- scale(USArrests); set.seed(1, sample.kind = 'Rejection')\n"
+            f"saveRDS({code}, path)",
             path=path,
         )
         return path
@@ -175,9 +176,11 @@ from rcluster.validate import to_r
 from rpy2.robjects import r
 us = rc.scale(rc.data("USArrests"))
 for fit in (rc.pam(us, 3), rc.clara(us, 3)):
-    assert list(r("function(f) capture.output(summary(f))")(to_r(fit))) == str(fit.summary()).split("\\n")
+    printed = r("function(f) capture.output(summary(f))")(to_r(fit))
+    assert list(printed) == str(fit.summary()).splitlines()
     assert r("function(f) nrow(factoextra::fviz_cluster(f)$data)")(to_r(fit))[0] == 50
-assert r("function(f, x) nrow(factoextra::fviz_cluster(f, x)$data)")(to_r(rc.kmeans(us, 3)), to_r(us))[0] == 50
+count = r("function(f, x) nrow(factoextra::fviz_cluster(f, x)$data)")
+assert count(to_r(rc.kmeans(us, 3)), to_r(us))[0] == 50
 print("accepted")
 """
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).endswith(

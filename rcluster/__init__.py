@@ -8,58 +8,83 @@ from typing import TYPE_CHECKING, Any
 
 from rcluster._api.clara import clara
 from rcluster._api.clus_gap import clusGap
+from rcluster._api.cluster_stats import cluster_stats
 from rcluster._api.daisy import daisy
 from rcluster._api.dist import as_dist, dist
 from rcluster._api.eclust import eclust
 from rcluster._api.get_dist import get_dist
+from rcluster._api.hclust import as_hclust, cophenetic, cutree, hclust
+from rcluster._api.hcut import hcut
 from rcluster._api.kmeans import kmeans
 from rcluster._api.large_kmeans import large_kmeans
 from rcluster._api.medoids import medoids
 from rcluster._api.nbclust import nbclust
 from rcluster._api.pam import pam
+from rcluster._api.prcomp import prcomp
 from rcluster._api.random import rnorm, runif, sample, sample_int, set_seed
 from rcluster._api.scale import scale
 from rcluster._api.silhouette import silhouette, sortSilhouette
+from rcluster._api.twins import agnes, diana
 from rcluster._datasets import data
 from rcluster._results.clara import Clara
+from rcluster._results.components import Prcomp
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.gap import ClusGap, maxSE
 from rcluster._results.kmeans import Kmeans
 from rcluster._results.pam import Pam
 from rcluster._results.silhouette import Silhouette
+from rcluster._results.statistics import ClusterStats
+from rcluster._results.trees import Agnes, Diana, Hclust
 from rcluster._runtime.conditions import DiffersFromR, RWarning
 from rcluster._runtime.options import options
 
 if TYPE_CHECKING:
     from rcluster._plot.clusters import fviz_cluster
+    from rcluster._plot.dendrogram import fviz_dend
     from rcluster._plot.distances import fviz_dist, get_clust_tendency
     from rcluster._plot.nbclust import fviz_gap_stat, fviz_nbclust
+    from rcluster._plot.scree import fviz_eig
     from rcluster._plot.silhouette import fviz_silhouette
 
 __version__ = "0.1.0"
 __all__ = [
+    "Agnes",
     "Clara",
     "ClusGap",
+    "ClusterStats",
+    "Diana",
     "DiffersFromR",
     "Dissimilarity",
+    "Hclust",
     "Kmeans",
     "Pam",
+    "Prcomp",
     "RWarning",
     "Silhouette",
+    "agnes",
     "as_dist",
+    "as_hclust",
     "clara",
     "clusGap",
+    "cluster_stats",
+    "cophenetic",
+    "cutree",
     "daisy",
     "data",
+    "diana",
     "dist",
     "eclust",
     "fviz_cluster",
+    "fviz_dend",
     "fviz_dist",
+    "fviz_eig",
     "fviz_gap_stat",
     "fviz_nbclust",
     "fviz_silhouette",
     "get_clust_tendency",
     "get_dist",
+    "hclust",
+    "hcut",
     "kmeans",
     "large_kmeans",
     "maxSE",
@@ -67,6 +92,7 @@ __all__ = [
     "nbclust",
     "options",
     "pam",
+    "prcomp",
     "rnorm",
     "runif",
     "sample",
@@ -80,6 +106,8 @@ __all__ = [
 # These import plotnine, which takes a second, so they load on first use.
 _PLOT_MODULES = {
     "fviz_cluster": "clusters",
+    "fviz_dend": "dendrogram",
+    "fviz_eig": "scree",
     "fviz_dist": "distances",
     "get_clust_tendency": "distances",
     "fviz_gap_stat": "nbclust",

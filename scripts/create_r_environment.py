@@ -13,6 +13,7 @@ PACKAGES = [
     "r-base=4.5",
     "r-cluster=2.1.8",
     "r-factoextra=2.0",
+    "r-fpc",
 ]
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 
 from rcluster._algorithms.centres.restarts import Problem
 from rcluster._api.clara import clara
+from rcluster._api.hclust import cutree
+from rcluster._api.hcut import hcut, tree_for_cutting
 from rcluster._api.kmeans import Method, kmeans
 from rcluster._api.pam import pam
 from rcluster._inputs.labels import read_labels
@@ -18,7 +20,7 @@ from rcluster._runtime.arrays import Ints
 
 Clusterer = Callable[..., Any]
 
-_PAM_COST_PER_PAIR = 300
+_COST_PER_PAIR = 300
 _RANDOM_OR_NOISY = {"medoids", "nstart", "variant", "rngR", "trace", "trace_lev"}
 
 
@@ -44,6 +46,11 @@ def begin_sweep(
         table = x if isinstance(x, Table) else read_table(x)
         return _begin_kmeans(table, counts, Method.checked(**options), advance)
 
+    def cut_all() -> Ints:
+        tree, _, _ = tree_for_cutting(x, **options)
+        advance(len(counts))
+        return np.asarray(cutree(tree, counts)).T.reshape(len(counts), -1) - 1
+
     def fit_all() -> Ints:
         labellings = np.empty((len(counts), len(x.index)), np.int32)
         for labels, k in zip(labellings, counts, strict=True):
@@ -51,8 +58,10 @@ def begin_sweep(
             advance(1)
         return labellings
 
+    if clusterer is hcut:
+        return Sweep(cut_all, len(x.index) ** 2 * _COST_PER_PAIR)
     if clusterer in (pam, clara) and not _RANDOM_OR_NOISY & options.keys():
-        return Sweep(fit_all, len(counts) * len(x.index) ** 2 * _PAM_COST_PER_PAIR)
+        return Sweep(fit_all, len(counts) * len(x.index) ** 2 * _COST_PER_PAIR)
     labellings = fit_all()
     return Sweep(lambda: labellings)
 

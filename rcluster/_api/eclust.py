@@ -1,10 +1,12 @@
 """factoextra's one-call cluster analysis."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from rcluster._api.clara import clara
 from rcluster._api.clus_gap import clusGap
+from rcluster._api.hcut import TREE_FUNCTIONS, hcut
 from rcluster._api.kmeans import kmeans
 from rcluster._api.pam import pam
 from rcluster._api.random import own_seed
@@ -29,19 +31,20 @@ def eclust(
     k_max: int = 10,
     stand: bool = False,
     graph: bool = True,
-    *,
+    hc_metric: str = "euclidean",
+    hc_method: str = "ward.D2",
     gap_maxSE: Mapping[str, Any] | None = None,
     nboot: int = 100,
     verbose: bool = False,
     seed: int = 123,
     **options: Any,
-) -> EnhancedKmeans | EnhancedPam | EnhancedClara:
+) -> Any:
     """Choose k, cluster and measure the silhouette in one call, as factoextra's ``eclust`` does.
 
     Parameters
     ----------
     x : array-like of shape (n, n_variables)
-    FUNcluster : {"kmeans", "pam", "clara"}
+    FUNcluster : {"kmeans", "pam", "clara", "hclust", "agnes", "diana"}
     k : int, optional
         By default the gap statistic chooses it. For "kmeans" it can be the first centres.
     k_max, nboot, verbose
@@ -50,6 +53,8 @@ def eclust(
         Whether to apply `scale` first.
     graph : bool
         Whether the result has a ``clust_plot``.
+    hc_metric, hc_method : str
+        For the three trees, as in `hcut`.
     gap_maxSE : dict, optional
         The `method` and `SE_factor` of `maxSE`.
     seed : int
@@ -59,9 +64,10 @@ def eclust(
 
     Returns
     -------
-    Kmeans, Pam or Clara
+    Kmeans, Pam, Clara or a tree
         With ``nbclust``, ``data``, ``gap_stat``, ``clust_plot`` and ``silinfo``. The last covers
-        all rows and is always Euclidean, as in R.
+        all rows and is always Euclidean, as in R. For a tree, the result of `hcut` with
+        ``gap_stat``.
 
     Examples
     --------
@@ -69,8 +75,10 @@ def eclust(
     >>> fit.nbclust, round(fit.silinfo.avg_width, 2)
     (4, 0.74)
     """
-    name = FUNcluster.__name__ if FUNcluster in (kmeans, pam, clara) else FUNcluster  # type: ignore[attr-defined,comparison-overlap]
-    clusterer, enhanced = _CLUSTERERS[choice("FUNcluster", name, _CLUSTERERS)]
+    name = choice("FUNcluster", FUNcluster, [*_CLUSTERERS, *TREE_FUNCTIONS])
+    clusterer, enhanced = _CLUSTERERS.get(name, (hcut, None))
+    if clusterer is hcut:
+        options |= {"hc_func": name, "hc_metric": hc_metric, "hc_method": hc_method}
     if "cluster_only" in options:
         raise TypeError("eclust needs the whole fit, so 'cluster_only' cannot be passed on")
     table, gap = read_table(scale(x) if flag("stand", stand) else x), None
@@ -79,5 +87,7 @@ def eclust(
             gap = clusGap(table, clusterer, k_max, nboot, verbose=verbose, **options)
             k = gap._chosen(**(gap_maxSE or {}))
         fit = clusterer(table, k, **options)
+    if clusterer is hcut:
+        return replace(fit, _cut=fit._cut._replace(gap_stat=gap))
     extras = Extras(table, current_call(), gap, flag("graph", graph))
     return enhanced(**fit.__getstate__(), _extras=extras)

@@ -1,6 +1,5 @@
 """Partitioning around medoids."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.distance.spaces import Space
-from rcluster._algorithms.distance.storage import quickest_to_reread, to_condensed
+from rcluster._algorithms.distance.storage import quickest_to_reread
 from rcluster._algorithms.medoids.clara_assignment import SCALED_UP
 from rcluster._algorithms.medoids.pam import (
     Observer,
@@ -18,24 +17,20 @@ from rcluster._algorithms.medoids.pam import (
     partition,
 )
 from rcluster._algorithms.quality.silhouette import surroundings
-from rcluster._api.dist import given_dissimilarities
-from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, prepare, silhouette_info
+from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, silhouette_info
+from rcluster._api.objects import KEEPS_DISS_BELOW, read_objects
 from rcluster._inputs.arguments import choice, flag, whole_number
 from rcluster._inputs.names import names_or_numbers, positions
-from rcluster._inputs.ranges import incomparable_rows, warn_if_distances
 from rcluster._inputs.recording import current_call, records_call, was_given
-from rcluster._inputs.table import read_table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.sampling import repeated_samples
 from rcluster._rbase.stream import stream
-from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.pam import Pam
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import warn_of_repair
 from rcluster._runtime.options import settings
 
 _VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
-_KEEPS_DISS_BELOW = 100
 
 
 @records_call
@@ -102,24 +97,17 @@ def pam(
     >>> list(fit.medoids.index), fit.id_med
     (['New Mexico', 'Nebraska'], array([31, 27]))
     """
-    diss = isinstance(x, Dissimilarity) if diss is None else flag("diss", diss)
+    objects = read_objects(x, diss, metric, stand)
+    index, table, prepared, diss = (
+        objects.index,
+        objects.table,
+        objects.prepared,
+        objects.table is None,
+    )
     cluster_only = flag("cluster_only", cluster_only)
-    keep_data = not diss and not cluster_only if keep_data is None else flag("keep_data", keep_data)
-    space: Space
-    if diss:
-        table = None
-        (space, least), index = given_dissimilarities(x, "x")
-        if np.isnan(least):
-            raise ValueError("NA values in the dissimilarity matrix not allowed.")
-        if keep_data:
-            raise ValueError("Cannot keep data when 'x' is a dissimilarity!")
-    else:
-        metric = choice("metric", metric, ("euclidean", "manhattan"))
-        table = read_table(x, categories=True)
-        if not was_given("diss"):
-            warn_if_distances(table, "pass diss=True or as_dist(x) if it is")
-        prepared = prepare(table, metric, flag("stand", stand))
-        space, least, index = prepared.rows, 0.0, table.index
+    keep_data = not diss if keep_data is None else flag("keep_data", keep_data)
+    if diss and keep_data:
+        raise ValueError("Cannot keep data when 'x' is a dissimilarity!")
 
     n, k = len(index), whole_number("k", k)
     if not 1 <= k < n:
@@ -128,7 +116,7 @@ def pam(
             f" (k is {k} and n is {n})"
         )
     if keep_diss is None:
-        keep_diss = not diss and not cluster_only and n < _KEEPS_DISS_BELOW
+        keep_diss = not diss and not cluster_only and n < KEEPS_DISS_BELOW
     keep_diss, swaps = flag("keep_diss", keep_diss), flag("do_swap", do_swap)
     variant_number, trace_lev = (
         _variant_number(variant, pamonce),
@@ -139,24 +127,14 @@ def pam(
     if medoids is None and nstart is not None and not was_given("medoids"):
         medoids = "random"
 
-    kept = None
-    if keep_diss and not cluster_only:
-        if isinstance(x, Dissimilarity) and diss:
-            kept = replace(x, Metric=x.Metric or "unspecified")
-        else:
-            values = to_condensed(space, "pass keep_diss=False")
-            kept = Dissimilarity(values, index, Metric="unspecified" if diss else metric)
-    space = quickest_to_reread(space)
+    kept = objects.dissimilarity("pass keep_diss=False") if keep_diss and not cluster_only else None
+    space = quickest_to_reread(objects.space)
     starts = _starts(medoids, nstart, k, index)
     try:
-        fit = _search(space, k, variant_number, starts, swaps, least < 0, index, trace_lev)
+        fit = _search(space, k, variant_number, starts, swaps, objects.least < 0, index, trace_lev)
     except UnusableDistances as error:
-        if error.infinite or table is None:
-            raise ValueError("the dissimilarities are infinite, or too large to add up") from None
-        raise ValueError(
-            "No clustering performed, NAs in the computed dissimilarity matrix: "
-            + incomparable_rows(table)
-        ) from None
+        opening = "No clustering performed, NAs in the computed dissimilarity matrix"
+        raise objects.refusal(error.infinite, opening) from None
 
     labels = np.add(fit.labels, 1, dtype=np.int64)
     if cluster_only:
@@ -175,7 +153,7 @@ def pam(
             "separation": separations,
         },
         _model=None
-        if table is None
+        if table is None or prepared is None
         else medoid_model(x, table, prepared, clusters.medoids, SCALED_UP),
         _table=table if keep_data else None,
         _call=current_call(),

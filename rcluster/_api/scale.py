@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rcluster._inputs.names import one_for_each_column
-from rcluster._inputs.table import as_frame_or_array, read_table
+from rcluster._inputs.table import Table, read_table
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._runtime.arrays import Floats
 
@@ -37,10 +37,25 @@ def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = Tru
     >>> rc.scale([1, 2, 3])
     array([-1.,  0.,  1.])
     """
-    source = as_frame_or_array(x, "x")
-    table = read_table(source)
+    table = read_table(x)
+    used = scale_in_place(table, center, scale)
     variables, names = table.variables, table.schema.names
-    used: dict[Any, Any] = {}
+    if isinstance(x, np.ndarray | list | tuple | range):
+        return variables[0] if np.ndim(x) == 1 else np.ascontiguousarray(variables.T)
+    scaled: pd.Series | pd.DataFrame
+    if isinstance(x, pd.Series):
+        scaled = pd.Series(variables[0], table.index, name=x.name, copy=False)
+    else:
+        scaled = pd.DataFrame(variables.T, table.index, names, copy=False)
+    scaled.attrs = {f"scaled:{name}": amounts.tolist() for name, amounts in used.items()}
+    return scaled
+
+
+def scale_in_place(
+    table: Table, center: bool | ArrayLike, scale: bool | ArrayLike
+) -> dict[str, Floats]:
+    """Do what `scale` does to `table`; return the "center" and the "scale" that were used."""
+    variables, used = table.variables, {}
     steps = (
         ("center", center, one_pass_means, np.subtract),
         ("scale", scale, root_mean_squares, np.divide),
@@ -49,19 +64,13 @@ def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = Tru
         for name, given, estimate, operation in steps:
             is_switch = isinstance(given, bool | np.bool_)
             if not is_switch or given:
-                amounts = estimate(variables) if is_switch else _by_column(name, given, names)
-                operation(variables, amounts[:, None], out=variables)
-                used[f"scaled:{name}"] = amounts.tolist()
-
-    if isinstance(x, np.ndarray | list | tuple | range):
-        return variables[0] if np.ndim(x) == 1 else np.ascontiguousarray(variables.T)
-    scaled: pd.Series | pd.DataFrame
-    if isinstance(x, pd.Series):
-        scaled = pd.Series(variables[0], table.index, name=x.name, copy=False)
-    else:
-        scaled = pd.DataFrame(variables.T, table.index, names, copy=False)
-    scaled.attrs = used
-    return scaled
+                used[name] = (
+                    estimate(variables)
+                    if is_switch
+                    else _by_column(name, given, table.schema.names)
+                )
+                operation(variables, used[name][:, None], out=variables)
+    return used
 
 
 def _by_column(name: str, given: Any, columns: pd.Index) -> Floats:

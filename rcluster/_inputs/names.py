@@ -83,4 +83,4 @@ def one_for_each_column(given: Any, columns: pd.Index) -> Floats:
             raise ValueError(
                 f"the names {listing(given.index)} are not the columns {listing(columns)}"
             )
-    return np.asarray(given, np.float64).ravel()
+    return np.array(given, np.float64).ravel()

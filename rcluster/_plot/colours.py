@@ -48,6 +48,11 @@ def r_colour(colour: Any) -> str:
     return (full[:7] if full.endswith("ff") else full).upper()
 
 
+def is_colour(name: str) -> bool:
+    """Tell a single colour from the name of a palette; "gray" counts as the colour."""
+    return name.lower().replace(" ", "") in _table("colours") or is_color_like(name)
+
+
 def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
     """Return one colour for each of `labels`."""
     if isinstance(palette, Mapping | pd.Series):

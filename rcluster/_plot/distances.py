@@ -10,9 +10,8 @@ import pandas as pd
 from plotnine import aes, element_blank, element_text, geom_raster, ggplot, theme, theme_grey
 
 from rcluster._algorithms.quality.hopkins import hopkins
-from rcluster._algorithms.trees.layout import leaf_order, merge_table
-from rcluster._algorithms.trees.linkage import WARD_SQUARED, agglomerate
 from rcluster._api.dist import dist
+from rcluster._api.hclust import hclust
 from rcluster._api.random import own_seed
 from rcluster._inputs.arguments import whole_number
 from rcluster._inputs.names import names_or_numbers
@@ -69,7 +68,7 @@ def fviz_dist(
         raise ValueError("'dist_obj' has missing or infinite distances")
     rows = np.arange(n)
     if order and n > 1:
-        rows = leaf_order(merge_table(agglomerate(dist_obj.values, n, WARD_SQUARED).names))
+        rows = hclust(dist_obj, "ward.D2").order - 1
     matrix = dist_obj.as_matrix().to_numpy()[np.ix_(rows, rows)]
     names = pd.Index([f"{name}-" for name in names_or_numbers(dist_obj.index, rows)])
 

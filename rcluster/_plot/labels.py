@@ -18,9 +18,12 @@ _LEADER_WIDTH, _SHORTEST_LEADER = 0.45, 0.6  # points; font sizes
 
 
 class geom_r_text(geom_text):
-    """Labels that are always plain text. Moving them leaves the layer's data as it is."""
+    """Labels that are always plain text. Moving them leaves the layer's data as it is.
 
-    DEFAULT_PARAMS = geom_text.DEFAULT_PARAMS | {"repel": False, "boxed": False}
+    With `at_point` a label is level with its point, not above it.
+    """
+
+    DEFAULT_PARAMS = geom_text.DEFAULT_PARAMS | {"repel": False, "boxed": False, "at_point": False}
 
     def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Any) -> None:
         """Add one artist for all the labels."""
@@ -35,6 +38,7 @@ class _Labels(Artist):
     def __init__(self, data: pd.DataFrame, params: dict[str, Any]) -> None:
         super().__init__()
         self._data, self._repel, self._boxed = data, params["repel"], params["boxed"]
+        self._at_point = params["at_point"]
 
     def draw(self, renderer: Any) -> None:
         axes: Any = self.axes
@@ -43,9 +47,13 @@ class _Labels(Artist):
         anchors, rows = anchors[visible], self._data[visible]
         if rows.empty:
             return
-        texts = [self._text(*style) for style in rows[["label", "color", "size"]].to_numpy()]
+        texts = [
+            self._text(*style)
+            for style in rows[["label", "color", "size", "angle", "ha"]].to_numpy()
+        ]
         font = renderer.points_to_pixels(rows["size"].mean())
-        places = anchors + np.array([0, (_RISE + _BOX_PADDING * self._boxed) * font])
+        rise = 0 if self._at_point else _RISE + _BOX_PADDING * self._boxed
+        places = anchors + np.array([0, rise * font])
         if self._repel:
             sizes = np.array([text.get_window_extent(renderer).size for text in texts])
             sizes += 2 * font * (_BOX_PADDING * self._boxed + 0.05)
@@ -59,14 +67,16 @@ class _Labels(Artist):
             text.set_position(place)
             text.draw(renderer)
 
-    def _text(self, label: str, colour: Any, size: float) -> Text:
+    def _text(self, label: str, colour: Any, size: float, angle: float, side: Any) -> Text:
         box = {"boxstyle": f"round,pad={_BOX_PADDING}", "fc": "white", "ec": colour, "lw": 0.55}
         text = Text(
             text=label,
             color=colour,
             fontsize=size,
-            horizontalalignment="center",
-            verticalalignment="center" if self._repel else "baseline",
+            rotation=angle,
+            rotation_mode="anchor",
+            horizontalalignment=side,
+            verticalalignment="center" if self._repel or self._at_point else "baseline",
             parse_math=False,
             bbox=box if self._boxed else None,
         )

@@ -7,7 +7,18 @@ from rcluster._printing.numbers import format_number
 from rcluster._printing.strings import encode
 
 _WRAP_AFTER = 60
-_UNDERSCORED_IN_R = ("hc_", "gap_", "show_labels", "lab_size")
+_UNDERSCORED_IN_R = (
+    "hc_",
+    "k_colors",
+    "color_",
+    "rect_",
+    "lower_",
+    "gap_",
+    "show_labels",
+    "lab_size",
+    "label_cols",
+    "labels_",
+)
 
 
 def r_name(name: str) -> str:

@@ -16,11 +16,12 @@ def number_matrix(
     column_names: Names | None,
     limit: Limit = R_LIMIT,
     nan: str = "NA",
+    digits: int = 7,
 ) -> list[str]:
     """Lay out columns of numbers, each in a format of its own."""
 
     def cells(column: int, rows: int) -> list[str]:
-        return common_format(columns[column], nan=nan).render(columns[column][:rows])
+        return common_format(columns[column], digits, nan).render(columns[column][:rows])
 
     return cell_matrix(cells, (len(columns[0]), len(columns)), row_names, column_names, limit)
 

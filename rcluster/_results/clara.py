@@ -11,7 +11,7 @@ from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
 from rcluster._results.base import LAZY, component, label_lines
 from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.partition import MedoidPartition
+from rcluster._results.partition import MedoidPartition, closing_lines
 from rcluster._runtime.arrays import Ints, frozen
 
 
@@ -80,7 +80,7 @@ class Clara(MedoidPartition):
             *names,
             f"Cluster sizes:\t    \t {sizes} ",
             *self._sample_lines(limit),
-            *self._closing_lines(),
+            *closing_lines(self._component_names()),
         ]
 
     def _summary_lines(self, limit: Limit) -> list[str]:

@@ -10,7 +10,7 @@ from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.strings import encode
 from rcluster._printing.vectors import Limit, number_vector, string_vector
 from rcluster._results.base import cluster_index, component, label_lines, series
-from rcluster._results.partition import MedoidPartition
+from rcluster._results.partition import MedoidPartition, closing_lines
 from rcluster._runtime.arrays import Floats, Ints, frozen
 
 _ISOLATION = pd.CategoricalDtype(["no", "L", "L*"])
@@ -74,7 +74,7 @@ class Pam(MedoidPartition):
         return names if self._table is None else [*names, "data"]
 
     def _lines(self, limit: Limit) -> list[str]:
-        return [*self._opening_lines(limit), *self._closing_lines()]
+        return [*self._opening_lines(limit), *closing_lines(self._component_names())]
 
     def _summary_lines(self, limit: Limit) -> list[str]:
         lines = [*self._opening_lines(limit), "", *self._clusinfo_lines(limit)]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rcluster._algorithms.scaling import Scaling
 from rcluster._inputs.names import names_or_none
 from rcluster._inputs.table import Table
 from rcluster._printing.calls import Call
@@ -58,13 +59,7 @@ class MedoidPartition(Result):
     @component
     def data(self) -> pd.DataFrame | None:
         """The numbers that were clustered, standardised if they were; None if not kept."""
-        if self._table is None:
-            return None
-        data = self._table.to_frame()
-        if self._model is not None and self._model.scaling is not None:
-            center, scale = self._model.scaling
-            data.attrs = {"scaled:center": center.tolist(), "scaled:scale": scale.tolist()}
-        return data
+        return kept_data(self._table, None if self._model is None else self._model.scaling)
 
     @property
     def call(self) -> str:
@@ -97,9 +92,9 @@ class MedoidPartition(Result):
             return rcluster.fviz_silhouette(self, **{"print_summary": False, **options})
         return rcluster.fviz_cluster(self, data, **options)
 
-    def summary(self) -> "PartitionSummary":
+    def summary(self) -> "LongForm":
         """Return the fit's summary, which prints as R's does and has the same components."""
-        return PartitionSummary(self)
+        return LongForm(self)
 
     def _precedence(self) -> Ints:
         """Return the clusters, from 0, in the order in which they win ties."""
@@ -134,15 +129,12 @@ class MedoidPartition(Result):
         averages = number_vector(silinfo._averages(), limit=limit)
         return ["Average silhouette width per cluster:", *averages]
 
-    def _closing_lines(self) -> list[str]:
-        return ["", "Available components:", *string_vector(self._component_names(), quote=True)]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PartitionSummary(Result):
-    """The summary of a fit: the same components, printed at length."""
+class LongForm(Result):
+    """The summary of a fit or a tree: the same components, printed at length."""
 
-    _fit: MedoidPartition
+    _fit: Any
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -152,4 +144,22 @@ class PartitionSummary(Result):
     def _lines(self, limit: Limit) -> list[str]:
         fit = self._fit
         diss = [] if fit.diss is None else ["", *fit.diss.summary()._lines(limit)]
-        return [*fit._summary_lines(limit), *diss, *fit._closing_lines()]
+        return [*fit._summary_lines(limit), *diss, *closing_lines(fit._component_names())]
+
+
+def kept_data(table: Table | None, scaling: Scaling | None) -> pd.DataFrame | None:
+    """Return the `data` component of the cluster package's results."""
+    if table is None:
+        return None
+    data = table.to_frame()
+    if scaling is not None:
+        data.attrs = {
+            "scaled:center": scaling.center.tolist(),
+            "scaled:scale": scaling.scale.tolist(),
+        }
+    return data
+
+
+def closing_lines(names: list[str]) -> list[str]:
+    """Return the list of components with which the cluster package ends a printout."""
+    return ["", "Available components:", *string_vector(names, quote=True)]

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,8 @@ from rcluster._sources.readers import FrameReader, StoreReader, map_npy
 Labeller = Callable[[NDArray[Any], int], NDArray[Any]]
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True)
+class Rows:
     """A source, and what is known of its rows and columns."""
 
     source: Source
@@ -95,7 +97,7 @@ def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | Non
         example = x._meta_nonempty
         if columns is not None:
             example = chosen_columns(example, columns)
-        example = example if like is None else same_columns(example, like, name)
+        example = pd.DataFrame(example if like is None else same_columns(example, like, name))
         FrameReader(example, name)  # refuses what is not numeric
         x, names = x[list(example.columns)], example.columns
     else:

@@ -1,4 +1,4 @@
-"""scikit-learn estimators around `pam`, `clara` and `large_kmeans`; they need the extra ``sklearn``.
+"""scikit-learn estimators for `pam`, `clara` and `large_kmeans`; they need the extra ``sklearn``.
 
 Everything here counts from 0, and nothing changes R's random stream.
 """

@@ -27,7 +27,7 @@ from rcluster.validate._views import VIEWS
 
 _NOT_IN_R = ("data", "large_kmeans", "nbclust", "options", "set_seed")
 _R_VERSIONS = """
-packages <- intersect(c("cluster", "factoextra"), loadedNamespaces())
+packages <- intersect(c("cluster", "factoextra", "fpc"), loadedNamespaces())
 c(R = format(getRversion()), sapply(packages, function(name) format(packageVersion(name))))
 """
 _session, _lock = RSession(), threading.Lock()
@@ -118,11 +118,9 @@ def compare(fit: Any, path: str | PathLike[str]) -> Report:
     ours, theirs = (
         _without_calls(without_unkept(value)) for value in (as_r(fit), read_rds(Path(path)))
     )
-    found = list(
-        differences(
-            ours, theirs, "value", VIEWS["clusGap"].tolerance * isinstance(fit, rcluster.ClusGap)
-        )
-    )
+    inexact = {rcluster.ClusGap: "clusGap", rcluster.Prcomp: "prcomp"}
+    tolerance = VIEWS[inexact[type(fit)]].tolerance if type(fit) in inexact else 0
+    found = list(differences(ours, theirs, "value", tolerance))
     return Report(
         differences=list(found),
         explanation=explain(ours, theirs, found, _index(fit))

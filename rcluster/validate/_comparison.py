@@ -20,7 +20,12 @@ from rcluster.validate._session import Outcome, RSession, RUnavailable
 from rcluster.validate._values import NULL, Difference, RValue, differences, numbers
 from rcluster.validate._views import VIEWS, View
 
-_R_NAMES = {"as_dist": "as.dist", "sample_int": "sample.int"}
+_R_NAMES = {
+    "as_dist": "as.dist",
+    "sample_int": "sample.int",
+    "as_hclust": "as.hclust",
+    "cluster_stats": "cluster.stats",
+}
 _RUN = """
 suppressMessages(library(package, character.only = TRUE))
 if (is.null(dev.list())) pdf(NULL)

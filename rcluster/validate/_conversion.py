@@ -15,12 +15,15 @@ from rcluster._inputs.names import has_names, names_or_none
 from rcluster._inputs.table import as_frame_or_array
 from rcluster._printing.calls import Call, Symbol, r_name
 from rcluster._results.clara import Clara
+from rcluster._results.components import Prcomp
 from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
 from rcluster._results.gap import ClusGap
 from rcluster._results.kmeans import Kmeans
 from rcluster._results.pam import Pam
-from rcluster._results.partition import MedoidPartition, PartitionSummary
+from rcluster._results.partition import LongForm, MedoidPartition
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
+from rcluster._results.statistics import ClusterStats
+from rcluster._results.trees import Agnes, Hclust, Twins
 from rcluster.validate._values import NULL, RValue, named_list, numbers, strings
 
 _LARGEST_R_INTEGER = 2**31 - 1
@@ -136,6 +139,50 @@ def _(fit: Kmeans) -> RValue:
 
 
 @as_r.register
+def _(tree: Hclust) -> RValue:
+    components = {
+        "merge": as_r(tree.merge),
+        "height": as_r(tree.height),
+        "order": as_r(tree.order),
+        "labels": strings(tree.labels),
+        "method": numbers(np.nan, "logical") if tree.method is None else as_r(tree.method),
+        "call": as_r(tree._call),
+        "dist.method": as_r(tree.dist_method),
+    }
+    return named_list(components, "hclust")
+
+
+@as_r.register
+def _(tree: Twins) -> RValue:
+    data = NULL if tree.data is None else matrix(tree.data, names_or_none(tree.data.index))
+    special = {"order.lab": strings(tree.order_lab), "call": as_r(tree._call), "data": data}
+    components = {
+        name: special[name] if name in special else as_r(getattr(tree, name))
+        for name in tree._component_names()  # type: ignore[attr-defined]
+    }
+    return named_list(components, "agnes" if isinstance(tree, Agnes) else "diana", "twins")
+
+
+@as_r.register
+def _(pca: Prcomp) -> RValue:
+    components = {
+        "sdev": as_r(pca.sdev),
+        "rotation": matrix(pca.rotation, names_or_none(pca.rotation.index)),
+        "center": as_r(pca.center),
+        "scale": as_r(pca.scale),
+    }
+    if pca.x is not None:
+        components["x"] = matrix(pca.x, names_or_none(pca.x.index))
+    return named_list(components, "prcomp")
+
+
+@as_r.register
+def _(stats: ClusterStats) -> RValue:
+    figures = stats.__getstate__().items()
+    return named_list({r_name(name): NULL if v is None else numbers(v) for name, v in figures})
+
+
+@as_r.register
 def _(gap: ClusGap) -> RValue:
     components = {
         "Tab": matrix(gap.Tab, None),
@@ -149,7 +196,7 @@ def _(gap: ClusGap) -> RValue:
 
 
 @as_r.register
-def _(summary: PartitionSummary) -> RValue:
+def _(summary: LongForm) -> RValue:
     fit = as_r(summary._fit)
     return fit.having({"class": strings([f"summary.{fit.attributes['class'].data[0]}"])})
 

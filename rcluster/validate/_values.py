@@ -118,6 +118,6 @@ def _unequal_entries(ours: Any, theirs: Any, path: str, tolerance: float) -> Ite
             relative = size / (np.abs(theirs[np.isfinite(theirs)]).max(initial=0) or 1)
         text = (
             f"{unequal.size} of {ours.size} differ, first [{first + 1}]: "
-            f"{ours[first : first + 1].tolist()[0]!r} here, {theirs[first : first + 1].tolist()[0]!r} in R"
+            f"{ours.item(first)!r} here, {theirs.item(first)!r} in R"
         )
         yield Difference(path, text, size, relative)

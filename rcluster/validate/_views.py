@@ -1,12 +1,15 @@
 """For each function whose result is not compared whole and to the bit: what is compared."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rcluster._inputs.names import names_or_none
+from rcluster._printing.calls import r_name
+from rcluster._results.statistics import ClusterStats
 from rcluster.validate._conversion import as_r, matrix
 from rcluster.validate._values import RValue, named_list, numbers
 
@@ -27,33 +30,42 @@ def _scaled(result: Any) -> RValue:
     return numbers(result)  # arrays carry no attributes
 
 
-def _plotted(*columns: str) -> View:
+def _plotted(*columns: str, source: str = "value$data") -> View:
     def ours(plot: Any) -> RValue:
         return numbers(
             plot.data[[name for name in columns if name in plot.data]].to_numpy(np.float64)
         )
 
     listed = ", ".join(f'"{name}"' for name in columns)
-    theirs = f"as.numeric(unlist(value$data[intersect(c({listed}), names(value$data))]))"
+    theirs = f"as.numeric(unlist({source}[intersect(c({listed}), names({source}))]))"
     return View(ours, theirs, 1e-9, "factoextra", prints=False)
 
 
-def _enhanced(fit: Any) -> RValue:
-    width = np.nan if fit.silinfo is None else fit.silinfo.avg_width
-    return named_list({"cluster": numbers(fit.cluster, "integer"), "avg.width": numbers(width)})
+def _partition_and(*names: str) -> View:
+    def ours(fit: Any) -> RValue:
+        width = np.nan if fit.silinfo is None else fit.silinfo.avg_width
+        shared = {"cluster": numbers(fit.cluster, "integer"), "avg.width": numbers(width)}
+        return named_list(shared | {name: as_r(getattr(fit, name)) for name in names})
+
+    others = "".join(f", {name} = value${name}" for name in names)
+    width = "c(value$silinfo$avg.width, NA)[1]"
+    theirs = f"list(cluster = unname(value$cluster), avg.width = {width}{others})"
+    return View(ours, theirs, package="factoextra", prints=False)
 
 
+_STATISTICS = ", ".join(f'"{r_name(field.name)}"' for field in fields(ClusterStats))
 VIEWS = {
     # The gap statistic rests on a matrix product, whose last bits differ between builds of R too.
     "clusGap": View(tolerance=1e-12),
     "scale": View(_scaled, "if (is.data.frame(data$x)) value else as.vector(value)"),
-    "get_dist": View(package="factoextra"),
-    "eclust": View(
-        _enhanced,
-        "list(cluster = unname(value$cluster), avg.width = c(value$silinfo$avg.width, NA)[1])",
-        package="factoextra",
-        prints=False,
+    "cutree": View(lambda cuts: numbers(cuts, "integer"), "as.vector(value)"),
+    "hcut": _partition_and("merge", "height", "order"),
+    "prcomp": View(tolerance=1e-9),
+    "cluster_stats": View(
+        as_r, f"lapply(value[c({_STATISTICS})], as.vector)", 1e-9, "fpc", prints=False
     ),
+    "get_dist": View(package="factoextra"),
+    "eclust": _partition_and(),
     "get_clust_tendency": View(
         lambda result: numbers(result.hopkins_stat),
         "value$hopkins_stat",
@@ -66,4 +78,6 @@ VIEWS = {
     "fviz_gap_stat": _plotted("gap", "SE.sim"),
     "fviz_silhouette": _plotted("sil_width"),
     "fviz_dist": _plotted("value"),
+    "fviz_eig": _plotted("eig"),
+    "fviz_dend": _plotted("x", "y", "xend", "yend", source="value$layers[[1]]$data"),
 }

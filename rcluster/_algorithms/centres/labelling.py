@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rcluster._algorithms.centres.elkan import sweep_elkan
 from rcluster._algorithms.centres.nearest import (
@@ -71,6 +72,7 @@ class Labels:
         k, p = centres.shape
         self.plan, self._seen = plan, centres
         self._screens = k * (p + 3) > _SCREENED_FROM_TERMS or p >= _SCREENED_FROM_VARIABLES
+        lower: NDArray[np.floating]
         if plan.method == ELKAN:
             lower = np.zeros((n, k), np.float32)
         elif self._screens:

@@ -79,7 +79,8 @@ def iterate(
     That is a sum of squared shifts. After `limit` moves the run ends regardless.
     """
     n, moments = data.source.shape[0], data.moments
-    plan, history, converged = data.plan(centres, method), [], False
+    plan, converged = data.plan(centres, method), False
+    history: list[tuple[float, float]] = []
     form = data.sum_form(n)
     while True:
         swept = data.source.fold(sweep, Swept.merge, plan, centres, form)

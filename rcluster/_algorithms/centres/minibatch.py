@@ -52,7 +52,7 @@ def descend(
         sums = form.to_floats(sweep(shard, plan, centres, form).totals)
         form = data.square_form(centres, len(batch.rows))
         cost = form.to_floats(measure(shard, plan, centres, form))[:, 0].sum()
-        history.append((cost / (batch.weights.sum() or 1) * data.moments.weight, 0.0))
+        history.append((float(cost / (batch.weights.sum() or 1)) * data.moments.weight, 0.0))
 
         masses = masses * (1 - _FORGETTING / np.sqrt(number)) + sums[:, -1]
         steps = (sums[:, :-1] - sums[:, -1:] * centres) / np.where(masses > 0, masses, 1)[:, None]

@@ -50,7 +50,7 @@ def find_moments(source: Source, transform: Transform, ranges: Ranges) -> Moment
     form, square_form = (
         fixed_point(ranges.heaviest * reach**power, source.shape[0]) for power in (1, 2)
     )
-    totals = source.fold(_moments, np.add, transform, origin, (form, square_form))
+    totals: Ints = source.fold(_moments, np.add, transform, origin, (form, square_form))
     *firsts, weight = form.to_floats(totals[0])
     offsets = np.array(firsts) / weight
     squares = np.maximum(square_form.to_floats(totals[1])[:-1] - weight * offsets**2, 0)

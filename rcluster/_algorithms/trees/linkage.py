@@ -28,9 +28,23 @@ from rcluster._runtime.simd import (
 from rcluster._runtime.threads import LONGEST_BLOCK, run_blocks
 
 SINGLE, COMPLETE, AVERAGE, MCQUITTY, WARD, WARD_SQUARED, MEDIAN, CENTROID = range(8)
+# agnes groups the terms of two of those otherwise, and adds two with free coefficients.
+SHARED_AVERAGE, ROOTED_WARD, FLEXIBLE, FLEXIBLE_AVERAGE = range(8, 12)
 
 _LOOK_AHEAD = 24
 _UPDATE_COST, _COPY_COST = 500, 100
+
+
+class NotFinite(Exception):
+    """A distance, given or updated, is missing or infinite."""
+
+
+class Rule(NamedTuple):
+    """How to update distances and break ties."""
+
+    method: int
+    prefers_last: bool = False  # agnes takes the largest names on ties; hclust the smallest
+    coefficients: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
 
 
 class Joins(NamedTuple):
@@ -50,8 +64,8 @@ class _Forest(NamedTuple):
     stale: Ints
 
 
-def agglomerate(values: Floats, n: int, method: int, sizes: Floats | None = None) -> Joins:
-    """Join `n` objects, whose finite condensed distances are `values`, until one is left."""
+def agglomerate(values: Floats, n: int, rule: Rule, sizes: Floats | None = None) -> Joins:
+    """Join `n` objects, whose condensed distances are `values`, until one is left."""
     forest = _Forest(
         values=new_condensed(n, spare=LANES),
         live=np.minimum(np.arange(n + _LOOK_AHEAD), n - 1),
@@ -65,34 +79,44 @@ def agglomerate(values: Floats, n: int, method: int, sizes: Floats | None = None
 
     def prepare(start: int, stop: int) -> None:
         pairs = slice(first_pair(n, start), first_pair(n, stop))
-        if method == WARD_SQUARED:
-            np.square(values[pairs], out=forest.values[pairs])
+        if rule.method == WARD_SQUARED:
+            with np.errstate(over="ignore"):
+                np.square(values[pairs], out=forest.values[pairs])
         else:
             forest.values[pairs] = values[pairs]
-        _refresh_all(forest, start, stop)
+        if not _refresh_all(forest, rule, start, stop):
+            raise NotFinite
 
     run_blocks(prepare, n, values.size * _COPY_COST)
     joins = Joins(np.empty((n - 1, 2), np.int64), np.empty(n - 1))
     batch = max(1, LONGEST_BLOCK // (n * _UPDATE_COST))
     with Progress("tree", "joins", n - 1) as progress:
         for first in range(0, n - 1, batch):
-            _join(forest, method, joins, first, min(first + batch, n - 1))
+            if not _join(forest, rule, joins, first, min(first + batch, n - 1)):
+                raise NotFinite
             progress.advance(min(batch, n - 1 - first))
-    return joins._replace(heights=np.sqrt(joins.heights)) if method == WARD_SQUARED else joins
+    return joins._replace(heights=np.sqrt(joins.heights)) if rule.method == WARD_SQUARED else joins
 
 
 @kernel
-def _refresh_all(forest: _Forest, start: int, stop: int) -> None:
+def _refresh_all(forest: _Forest, rule: Rule, start: int, stop: int) -> bool:
+    """Find the first partners; return whether the distances that were read are finite."""
+    n, faults = forest.sizes.size, 0
     for name in range(start, stop):
-        _refresh(forest, name)
+        _refresh(forest, name, rule.prefers_last)
+        for value in forest.values[first_pair(n, name) : first_pair(n, name + 1)]:
+            faults += not abs(value) < math.inf
+    return faults == 0
 
 
 @kernel
-def _join(forest: _Forest, method: int, joins: Joins, first_step: int, stop: int) -> None:
+def _join(forest: _Forest, rule: Rule, joins: Joins, first_step: int, stop: int) -> bool:
     values, live, sizes, gaps = forest.values, forest.live, forest.sizes, forest.gaps
-    n = sizes.size
+    n, last = sizes.size, rule.prefers_last
     for step_number in range(first_step, stop):
-        a, z = _first_least(gaps, 0, forest.barred, 0, n)
+        a, z = _least(gaps, 0, forest.barred, 0, n, last)
+        if not abs(z) < math.inf:
+            return False
         b = forest.partners[a]
         joins.names[step_number, 0], joins.names[step_number, 1] = a, b
         joins.heights[step_number], forest.barred[b] = z, math.inf
@@ -111,17 +135,20 @@ def _join(forest: _Forest, method: int, joins: Joins, first_step: int, stop: int
             to_a, to_b = unsigned(_position(n, q, a)), unsigned(_position(n, q, b))
             name = unsigned(q)
             values[to_a] = new = _updated(
-                method, values[to_a], values[to_b], z, sizes[a], sizes[b], sizes[name]
+                rule, values[to_a], values[to_b], z, sizes[a], sizes[b], sizes[name]
             )
             if q < a and new < gaps[name]:
                 forest.partners[name], gaps[name] = a, new
             elif forest.partners[name] == a or forest.partners[name] == b:
                 forest.stale[n_stale] = q
                 n_stale += 1
+            elif last and forest.partners[name] < a and new == gaps[name]:
+                forest.partners[name] = a
         sizes[a] += sizes[b]
-        _refresh(forest, a)
+        _refresh(forest, a, last)
         for q in forest.stale[:n_stale]:
-            _refresh(forest, q)
+            _refresh(forest, q, last)
+    return True
 
 
 @inlined
@@ -131,8 +158,9 @@ def _position(n: int, first: int, second: int) -> int:
 
 
 @inlined
-def _updated(method: int, x: float, y: float, z: float, a: float, b: float, q: float) -> float:
+def _updated(rule: Rule, x: float, y: float, z: float, a: float, b: float, q: float) -> float:
     """Return a cluster's distance to the join of two at x and y from it and z from each other."""
+    method, (first, second, beta, gamma) = rule.method, rule.coefficients
     if method == SINGLE:
         return min(x, y)
     if method == COMPLETE:
@@ -145,26 +173,36 @@ def _updated(method: int, x: float, y: float, z: float, a: float, b: float, q: f
         return ((x + y) - z / 2) / 2
     if method == CENTROID:
         return (a * x + b * y - a * b * z / (a + b)) / (a + b)
-    return ((a + q) * x + (b + q) * y - q * z) / (a + b + q)
+    if method == SHARED_AVERAGE:
+        return a / (a + b) * x + b / (a + b) * y
+    if method == FLEXIBLE:
+        return first * x + second * y + beta * z + gamma * abs(x - y)
+    if method == FLEXIBLE_AVERAGE:
+        return first * a / (a + b) * x + second * b / (a + b) * y + beta * z + gamma * abs(x - y)
+    total = a + b + q
+    if method == ROOTED_WARD:
+        return math.sqrt((a + q) / total * x * x + (b + q) / total * y * y - q / total * z * z)
+    return ((a + q) * x + (b + q) * y - q * z) / total
 
 
 @inlined
-def _refresh(forest: _Forest, name: int) -> None:
+def _refresh(forest: _Forest, name: int, last: bool) -> None:
     n = forest.sizes.size
     shift = first_pair(n, name) - name - 1
-    forest.partners[name], forest.gaps[name] = _first_least(
-        forest.values, shift, forest.barred, name + 1, n
+    forest.partners[name], forest.gaps[name] = _least(
+        forest.values, shift, forest.barred, name + 1, n, last
     )
 
 
 @step
-def _first_least(
-    values: Floats, shift: int, barred: Floats, start: int, stop: int
+def _least(
+    values: Floats, shift: int, barred: Floats, start: int, stop: int, last: bool
 ) -> tuple[int, float]:
-    """Return the first live name with the least ``values[shift + name]``, and that value."""
-    least, winner = splat(math.inf), splat(0)
+    """Return the first or last live name with the least ``values[shift + name]``, and that."""
+    least, winner, sign = splat(math.inf), splat(stop - 1), -1 if last else 1
     for i in range(start, stop, LANES):
         found = load(values, shift + i) + load(barred, i)
-        least, winner = minimum(found, least), where(found < least, count_from(i), winner)
+        wins = (found <= least) & (found < math.inf) if last else found < least
+        least, winner = minimum(found, least), where(wins, count_from(i), winner)
     value = smallest_lane(least)
-    return int(smallest_lane(where(least == value, winner, math.inf))), value
+    return sign * int(smallest_lane(where(least == value, sign * winner, math.inf))), value

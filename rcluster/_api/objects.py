@@ -1,0 +1,59 @@
+"""The input of `pam`, `agnes` and `diana`: rows, or their dissimilarities."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.distance.spaces import Space
+from rcluster._algorithms.distance.storage import to_condensed
+from rcluster._api.dist import given_dissimilarities
+from rcluster._api.medoid_fits import Prepared, prepare
+from rcluster._inputs.arguments import choice, flag
+from rcluster._inputs.ranges import incomparable_rows, warn_if_distances
+from rcluster._inputs.table import Table, read_table
+from rcluster._results.dissimilarity import Dissimilarity
+
+KEEPS_DISS_BELOW = 100
+
+
+@dataclass(frozen=True)
+class Objects:
+    """Objects to be clustered; `table` and `prepared` are None if dissimilarities were given."""
+
+    space: Space
+    index: pd.Index
+    metric: str
+    table: Table | None = None
+    prepared: Prepared | None = None
+    given: Dissimilarity | None = None
+    least: float = 0.0
+
+    def dissimilarity(self, alternative: str) -> Dissimilarity:
+        """Return all the distances, or refuse with `alternative` if they cannot fit in memory."""
+        if self.given is not None:
+            return replace(self.given, Metric=self.given.Metric or self.metric)
+        return Dissimilarity(to_condensed(self.space, alternative), self.index, Metric=self.metric)
+
+    def refusal(self, infinite: bool, opening: str) -> ValueError:
+        """Say why some distance cannot be used; `opening` is R's text for a missing one."""
+        if infinite or self.table is None:
+            return ValueError("the dissimilarities are infinite, or too large to add up")
+        return ValueError(f"{opening}: {incomparable_rows(self.table)}")
+
+
+def read_objects(x: Any, diss: bool | None, metric: str, stand: bool) -> Objects:
+    """Take in `x`; by default only a `Dissimilarity` counts as dissimilarities."""
+    is_object = isinstance(x, Dissimilarity)
+    if is_object if diss is None else flag("diss", diss):
+        (space, least), index = given_dissimilarities(x, "x")
+        if np.isnan(least):
+            raise ValueError("NA values in the dissimilarity matrix not allowed.")
+        return Objects(space, index, "unspecified", given=x if is_object else None, least=least)
+    metric = choice("metric", metric, ("euclidean", "manhattan"))
+    table = read_table(x, categories=True)
+    if diss is None:
+        warn_if_distances(table, "pass diss=True or as_dist(x) if it is")
+    prepared = prepare(table, metric, flag("stand", stand))
+    return Objects(prepared.rows, table.index, metric, table, prepared)

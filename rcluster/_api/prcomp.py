@@ -1,0 +1,69 @@
+"""R's ``prcomp``."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rcluster._algorithms.components import principal_axes
+from rcluster._api.scale import scale_in_place
+from rcluster._inputs.arguments import flag, whole_number
+from rcluster._inputs.names import describe_columns
+from rcluster._inputs.ranges import check_complete
+from rcluster._inputs.table import read_table
+from rcluster._results.components import Prcomp
+
+
+def prcomp(
+    x: Any,
+    retx: bool = True,
+    center: bool | ArrayLike = True,
+    scale_: bool | ArrayLike = False,
+    tol: float | None = None,
+    rank_: int | None = None,
+) -> Prcomp:
+    """Find principal components, with the result of R's ``prcomp``.
+
+    The signs are LAPACK's, as in R. They can differ between builds of it, in either language.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, n_variables)
+    retx : bool
+        Whether the result holds the rows' scores.
+    center, scale_ : bool or array-like of shape (n_variables,)
+        As in `scale`. R spells the second ``scale.``.
+    tol : float, optional
+        Keep only components whose standard deviation exceeds this share of the first's.
+    rank_ : int, optional
+        Keep at most so many.
+
+    Returns
+    -------
+    Prcomp
+
+    Examples
+    --------
+    >>> rc.prcomp(rc.data("USArrests"), scale_=True).sdev.round(4)
+    array([1.5749, 0.9949, 0.5971, 0.4164])
+    """
+    table = read_table(x)
+    check_complete(table, "x")
+    used = scale_in_place(table, center, scale_)
+    if "scale" in used and not used["scale"].all():
+        columns = describe_columns(table.schema.names, np.flatnonzero(used["scale"] == 0))
+        raise ValueError(f"cannot rescale a constant/zero column to unit variance: {columns}")
+    check_complete(table, "x, once centred and scaled,")
+    values, vectors = principal_axes(table.variables.T)
+    kept = values.size if rank_ is None else whole_number("rank_", rank_)
+    if tol is not None:
+        kept = min(kept, int(np.count_nonzero(values > tol * values[0])))
+    if kept < 1:
+        raise ValueError("'rank_' and 'tol' must leave at least one component")
+    rotation = vectors[:, :kept]
+    scores = table.variables.T @ rotation if flag("retx", retx) else None
+    sdev = values / math.sqrt(max(1, table.n - 1))
+    return Prcomp(
+        sdev, rotation, used.get("center"), used.get("scale"), scores, table.index, table.schema
+    )

@@ -1,0 +1,91 @@
+"""Where a dendrogram's branches, groups and rectangles lie."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rcluster._algorithms.trees.layout import spans
+from rcluster._results.trees import Hclust
+from rcluster._runtime.arrays import Floats, Ints
+
+_ARC_STEP = np.pi / 180
+
+
+class Geometry(NamedTuple):
+    """A tree in the plane. Groups count from 1, left to right; 0 is the trunk above them."""
+
+    segments: pd.DataFrame  # x, y, xend, yend and group
+    leaf_groups: Ints  # from left to right
+
+
+def geometry(tree: Hclust, k: int | None) -> Geometry:
+    """Lay out `tree`; its k - 1 highest nodes are removed to leave the groups."""
+    n, merge = tree.order.size, tree.merge
+    # Nodes are numbered as in SciPy: first the objects, then the rows of `merge`.
+    children = np.where(merge < 0, -merge - 1, merge + n - 1)
+    first, middle, stop = spans(merge, tree.order - 1).T
+    places = tree.order.argsort()
+    x = (places + 1.0).tolist()
+    for left, right in children.tolist():
+        x.append((x[left] + x[right]) / 2)
+    xs, ys = np.array(x), np.r_[np.zeros(n), tree.height]
+    firsts, stops = np.r_[places, first], np.r_[places + 1, stop]
+    walk = np.lexsort((-stops, firsts))  # a parent, then its left part, then its right
+
+    leaf_groups = np.zeros(n, np.int64)
+    if k is not None:
+        lowest_above = tree.height.copy()  # so that a node is never removed before its parent
+        for row in range(n - 2, -1, -1):
+            below = children[row][children[row] >= n] - n
+            lowest_above[below] = np.minimum(lowest_above[below], lowest_above[row])
+        removed = np.lexsort((-stop, first, -lowest_above))[: k - 1]
+        leaf_groups[np.append(middle[removed], 0)] = 1
+        leaf_groups = leaf_groups.cumsum()
+    groups = np.where(leaf_groups[firsts] == leaf_groups[stops - 1], leaf_groups[firsts], 0)
+
+    parents = np.empty(2 * n - 1, np.int64)
+    parents[children] = np.arange(n, 2 * n - 1)[:, None]
+    node, parent = walk[1:], parents[walk[1:]]
+    across_then_down = {
+        "x": (xs[parent], xs[node]),
+        "y": (ys[parent], ys[parent]),
+        "xend": (xs[node], xs[node]),
+        "yend": (ys[parent], ys[node]),
+        "group": (groups[node], groups[node]),
+    }
+    columns = {name: np.column_stack(pair).ravel() for name, pair in across_then_down.items()}
+    return Geometry(pd.DataFrame(columns), leaf_groups)
+
+
+def rectangles(leaf_groups: Ints, heights: Floats, bottom: float) -> pd.DataFrame:
+    """Return a box around each group, whose top lies between the cut's two heights."""
+    k, falling = int(leaf_groups[-1]), np.sort(heights)[::-1]
+    gaps = np.diff(np.unique(heights))
+    levels = np.r_[1.1 * falling[0], falling, 0]
+    top = (levels[k - 1] + levels[k]) / 2 - (gaps.min() / 2 if gaps.size else 0)
+    edges = leaf_groups.searchsorted(np.arange(1, k + 2))
+    return pd.DataFrame(
+        {"xmin": edges[:-1] + 0.66, "xmax": edges[1:] + 0.33, "ymin": bottom, "ymax": top}
+    )
+
+
+def on_a_circle(x: Floats, y: Floats, n: int, top: float) -> tuple[Floats, Floats, Floats]:
+    """Bend the leaves around the root, clockwise from the top; also return the angles."""
+    angles, radii = 2 * np.pi * (x - 0.5) / n, 1 - y / (top or 1)
+    return radii * np.sin(angles), radii * np.cos(angles), angles
+
+
+def bent(segments: pd.DataFrame, n: int, top: float) -> pd.DataFrame:
+    """Return `segments` on a circle, those that run across being cut into short chords."""
+    sweeps = (segments["xend"] - segments["x"]).abs().to_numpy() * 2 * np.pi / n
+    counts = np.maximum(1, np.ceil(sweeps / _ARC_STEP)).astype(int)
+    pieces = segments.loc[segments.index.repeat(counts)]
+    numbers = pieces.groupby(level=0).cumcount().to_numpy()
+    x, width = (
+        pieces["x"].to_numpy(),
+        (pieces["xend"] - pieces["x"]).to_numpy() / counts.repeat(counts),
+    )
+    start = on_a_circle(x + numbers * width, pieces["y"].to_numpy(), n, top)
+    end = on_a_circle(x + (numbers + 1) * width, pieces["yend"].to_numpy(), n, top)
+    return pieces.assign(x=start[0], y=start[1], xend=end[0], yend=end[1]).reset_index(drop=True)
