@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_info
 
-from benchmarks import kmeans, large_kmeans, medoids, plots, resources, sources
+from benchmarks import kmeans, large_kmeans, medoids, plots, resources, sources, trees
 from benchmarks.timing import HEADER
 from rcluster.validate._session import RSession
 
@@ -15,7 +15,7 @@ RACES = (
     *(medoids.pam, medoids.fasterpam, medoids.clara, medoids.silhouette, medoids.dist),
     *(medoids.nbclust, medoids.small, kmeans.kmeans, kmeans.daisy, kmeans.gap, plots.plots),
     *(large_kmeans.same_work, large_kmeans.other_shapes, large_kmeans.defaults),
-    large_kmeans.shortcuts,
+    *(large_kmeans.shortcuts, trees.trees),
 )
 TABLES = (
     *(resources.startup, resources.memory),

@@ -16,6 +16,13 @@ def save(plot: ggplot) -> None:
     plot.save(io.BytesIO(), "png", width=6.4, height=4.8, dpi=100, verbose=False)
 
 
+def saved_in_r(r: RSession, code: str, **data: object) -> float:
+    """Time factoextra's `code` and the saving of its figure."""
+    r.evaluate("library(factoextra); NULL")
+    saving = f"ggsave(tempfile(fileext = '.png'), {code}, width = 6.4, height = 4.8, dpi = 100)"
+    return r_seconds(r, saving, **data)
+
+
 def tutorial_figure(fit: rc.Clara) -> ggplot:
     """Build the tutorial's cluster plot."""
     style = {"palette": ["#00AFBB", "#FC4E07"], "pointsize": 1, "ggtheme": theme_classic()}
@@ -24,25 +31,21 @@ def tutorial_figure(fit: rc.Clara) -> ggplot:
 
 def plots(r: RSession, seed: int) -> Iterator[Race]:
     """Race factoextra, and at sizes beyond it our own tutorial figure; only times are compared."""
-    r.evaluate("library(factoextra); NULL")
-
-    def in_r(code: str, **data: object) -> float:
-        saving = f"ggsave(tempfile(fileext = '.png'), {code}, width = 6.4, height = 4.8, dpi = 100)"
-        return r_seconds(r, saving, **data)
-
     x = tutorial_frame()
     fit = rc.clara(x, 2, samples=50, pamLike=True)
     ours = seconds(lambda: save(rc.fviz_nbclust(x, rc.clara) + theme_classic()))
-    theirs = in_r("fviz_nbclust(x, clara) + theme_classic()", x=x)
+    theirs = saved_in_r(r, "fviz_nbclust(x, clara) + theme_classic()", x=x)
     yield Race("the tutorial's `fviz_nbclust`, saved", "R", theirs, ours, 1, True)
     unit = seconds(lambda: save(tutorial_figure(fit)))
     style = "palette = c('#00AFBB', '#FC4E07'), pointsize = 1, ggtheme = theme_classic()"
-    theirs = in_r(f"fviz_cluster(fit, ellipse.type = 't', geom = 'point', {style})", fit=fit)
+    theirs = saved_in_r(
+        r, f"fviz_cluster(fit, ellipse.type = 't', geom = 'point', {style})", fit=fit
+    )
     yield Race("the tutorial's `fviz_cluster`, saved", "R", theirs, unit, 1, True)
 
     fit = rc.clara(blobs(60_000, 10, 5, seed), 5)
     ours = seconds(lambda: save(rc.fviz_cluster(fit, geom="point")))
-    theirs = in_r("fviz_cluster(fit, geom = 'point')", fit=fit)
+    theirs = saved_in_r(r, "fviz_cluster(fit, geom = 'point')", fit=fit)
     yield Race("`fviz_cluster`, 60,000 points", "R", theirs, ours, 3, True)
 
     peer, sil = "12 tutorial figures", rc.silhouette(fit, full=True)

@@ -38,7 +38,9 @@ def files() -> Iterator[str]:
     from rcluster._sources.rows import open_rows
 
     x = embeddings(500_000, 128, 0)
-    yield header("500,000 x 128, k = 1,000", "Time", "Decoding alone", "Share of the speed", "Target")
+    yield header(
+        "500,000 x 128, k = 1,000", "Time", "Decoding alone", "Share of the speed", "Target"
+    )
 
     def fit(source: object) -> rc.Kmeans:
         return rc.large_kmeans(source, 1000, init=x[:1000], iter_max=ITERATIONS, tol=0)
@@ -84,7 +86,9 @@ def capped() -> Iterator[str]:
         output = subprocess.check_output([sys.executable, "-c", _CAPPED.format(cap=CAP), path])
         seconds = time.perf_counter() - started
     centres, labels, found = pickle.loads(output)
-    assert centres.equals(fit.centers) and labels.equals(fit.cluster) and (found == medoids).all()
+    assert centres.equals(fit.centers)
+    assert labels.equals(fit.cluster)
+    assert (found == medoids).all()
     yield (
         f"A file of {n * p * 4 / 1e9:.1f} GB under a cap of {CAP / 1e9:.1f} GB: `large_kmeans` and "
         f"`clara` took {seconds:.0f} s and gave the in-memory results."
@@ -97,7 +101,9 @@ def dask() -> Iterator[str]:
     from dask_ml.cluster import KMeans
     from distributed import Client, LocalCluster, wait
 
-    yield header("Rows on Dask", "dask-ml", "Ours", "Ratio", "Target", "In memory", "Sent each iteration")
+    yield header(
+        "Rows on Dask", "dask-ml", "Ours", "Ratio", "Target", "In memory", "Sent each iteration"
+    )
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         for x, k in ((blobs(4_000_000, 10, 50, 0), 50), (embeddings(400_000, 128, 0), 1000)):

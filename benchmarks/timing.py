@@ -50,10 +50,20 @@ class Race(NamedTuple):
             target += " (missed)"
         ratio = f"{self.ratio:.3g}x" if self.agrees else "ANSWERS DIFFER"
         times = f"{duration(self.peer_seconds)} | {duration(self.our_seconds)}"
-        return f"| {self.task} | {self.peer} | {times} | {ratio} | {target} |"
+        return row(self.task, self.peer, times, ratio, target)
 
 
 HEADER = "| Task | Peer | Peer's time | Ours | Ratio | Target |\n|---|---|--:|--:|--:|--:|"
+
+
+def row(*cells: str) -> str:
+    """Write a line of a Markdown table."""
+    return f"| {' | '.join(cells)} |"
+
+
+def header(*titles: str) -> str:
+    """Open a Markdown table whose first column is text and whose others are figures."""
+    return f"{row(*titles)}\n|---|{'--:|' * (len(titles) - 1)}"
 
 
 def duration(seconds: float) -> str:

@@ -82,7 +82,8 @@ def test_agnes_and_diana(r, case):
         function = rc.agnes
         options = {"method": case["method"].split()[0], **AGNES_METHODS[case["method"]]}
     if case["given"] in ("dist", "daisy"):
-        x = rc.dist(x, case["metric"]) if case["given"] == "dist" else rc.daisy(x, case["metric"])
+        metric = case["metric"]
+        x = rc.dist(x, metric) if case["given"] == "dist" else rc.daisy(x, metric, warnType=False)
     else:
         options |= {"metric": case["metric"], "stand": case["given"] == "standardised"}
     tree = assert_as_in_r(r, function, x, **options).result
@@ -149,7 +150,6 @@ PCA = rc.prcomp(US)
         (rc.as_hclust, rc.agnes(US)),
         (rc.fviz_dend, rc.hclust(rc.dist(US)), 4),
         (rc.fviz_nbclust, US, rc.hcut),
-        (rc.fviz_nbclust, US, rc.hcut, "wss"),
         (rc.clusGap, US, rc.hcut, 5, 10),
         (rc.eclust, US, "hclust", 3),
         (rc.eclust, US, "agnes", 4),
@@ -164,6 +164,13 @@ def test_against_r_covers(call):
     report = against_r(*call)
     assert report.identical, report
     assert report.result is not None
+
+
+def test_the_elbow_of_a_tree(r):
+    """factoextra 2.0.0 refuses hcut here, since the curve starts at one cluster."""
+    cut = "function(x, k) list(cluster = cutree(hclust(dist(x), 'ward.D2'), k))"
+    theirs = r.evaluate(f"factoextra::fviz_nbclust(x, {cut}, 'wss')$data$y", x=US).data
+    np.testing.assert_allclose(rc.fviz_nbclust(US, rc.hcut, "wss").data["y"], theirs, rtol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,14 @@ def saved(r, tmp_path):
         ("daisy(flower)", lambda: rc.daisy(rc.data("flower"))),
         ("dist(us)", lambda: D),
         ("silhouette(pam(us, 3))", lambda: rc.silhouette(FIT)),
-        ("clusGap(us, pam, 3, B = 2)", lambda: rc.clusGap(US, rc.pam, 3, B=2)),
+        ("clusGap(us, clara, 3, B = 2)", lambda: rc.clusGap(US, rc.clara, 3, B=2)),
+        (
+            "replace(clusGap(us, pam, 3, B = 2), 'FUNcluster', list(NULL))",
+            lambda: rc.clusGap(US, rc.pam, 3, B=2),
+        ),
+        ("hclust(dist(us))", lambda: rc.hclust(D)),
+        ("agnes(us)", lambda: rc.agnes(US)),
+        ("prcomp(USArrests)", lambda: rc.prcomp(rc.data("USArrests"))),
     ],
 )
 def test_a_saved_result_is_identical(saved, code, make):
@@ -163,9 +170,14 @@ def test_a_small_change_is_caught_and_explained(saved, change, component, explan
     assert report.table.loc["clusinfo", "identical"]
 
 
+def test_an_unreadable_function_gets_advice(saved):
+    with pytest.raises(ValueError, match="FUNcluster"):
+        compare(rc.clusGap(US, rc.pam, 3, B=2), saved("clusGap(us, pam, 3, B = 2)"))
+
+
 def test_a_file_that_r_did_not_save_is_refused(tmp_path):
     (tmp_path / "fit.rds").write_text("cluster,x\n")
-    with pytest.warns(UserWarning), pytest.raises(ValueError, match=r"fit\.rds cannot be read"):  # noqa: PT030
+    with pytest.raises(ValueError, match=r"fit\.rds cannot be read"):
         compare(FIT, tmp_path / "fit.rds")
 
 

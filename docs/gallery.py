@@ -26,6 +26,9 @@ FIGURES = {
     ),
     "The gap statistic": "rc.clusGap(us, rc.kmeans, 10, B=50, nstart=25).plot()",
     "Silhouette widths": "rc.silhouette(km, data=us).plot()",
+    "A dendrogram": 'rc.fviz_dend(rc.hcut(us, 4), rect=True, k_colors="jco", cex=0.5)',
+    "A circular dendrogram": 'rc.agnes(us, method="ward").plot(k=4, type="circular", cex=0.5)',
+    "A scree plot": "rc.fviz_eig(rc.prcomp(us), addlabels=True)",
     "Dissimilarities": "rc.fviz_dist(rc.dist(us), lab_size=5)",
 }
 INTRODUCTION = """\
@@ -38,7 +41,7 @@ arguments, add a `theme(...)`.
 
 | Size | What changes |
 |---|---|
-| Over 2,000 rows | `fviz_cluster` leaves out the labels unless `geom` asks for them |
+| Over 2,000 rows | `fviz_cluster` and `fviz_dend` leave out the labels unless asked for them |
 | Over 10,000 points | They are embedded as an image in SVG and PDF |
 | Over 1,000 widths | `fviz_silhouette` draws each cluster as one shape |
 | Over 400 objects | `fviz_dist` averages blocks of them |

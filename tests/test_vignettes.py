@@ -69,6 +69,16 @@ def test_kmeans_at_scale(run, monkeypatch):
         assert better > worse + 0.3
 
 
+def test_the_whole_analysis(run):
+    names = run("whole_analysis")
+    assert names["tendency"].hopkins_stat > 0.75
+    assert names["k"] == 2
+    table = names["table"]
+    assert table["corrected_rand"].between(0.5, 0.7).all()
+    assert table["within_cluster_ss"].idxmin() == "k-means"
+    assert len(list(names["OUTPUT"].glob("*.png"))) == 3
+
+
 def test_pam_on_mixed_data(run):
     names = run("mixed_data")
     assert (names["k"], names["d"].Types) == (3, ("I", "I", "N", "O", "A"))

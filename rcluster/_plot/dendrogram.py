@@ -27,7 +27,7 @@ from rcluster._inputs.names import names_or_numbers
 from rcluster._plot.colours import Palette, is_colour, palette_colours, r_colour
 from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, RPlot, Title, line_type
 from rcluster._plot.labels import geom_r_text
-from rcluster._plot.tree_geometry import bent, geometry, on_a_circle, rectangles
+from rcluster._plot.tree_geometry import bent, count_below, geometry, on_a_circle, rectangles
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import warn
@@ -67,8 +67,11 @@ def fviz_dend(
     Parameters
     ----------
     x : result of `hclust`, `agnes`, `diana` or `hcut`
-    k, h : int or float, optional
-        Colour so many groups, or those below this height. A result of `hcut` brings its own k.
+    k : int, optional
+        Colour so many groups. A result of `hcut` brings its own.
+    h : float, optional
+        Or cut just under the highest join below this height, as R does. That is usually one group
+        more than `cutree` gives for the same `h`.
     k_colors, palette : str or sequence, optional
         The groups' colours from left to right, or the name of a palette.
     show_labels : bool, optional
@@ -164,7 +167,7 @@ def _group_count(tree: Hclust, k: int | None, h: float | None) -> int | None:
     if k is not None and h is not None:
         raise ValueError("specify exactly one of 'k' and 'h'")
     if h is not None:
-        return 1 + int(np.count_nonzero(tree.height > h))
+        return count_below(tree.height, h)
     if k is not None and not 1 <= whole_number("k", k) <= tree.order.size:
         raise ValueError(f"'k' must be between 1 and {tree.order.size}")
     return None if k is None else int(k)

@@ -61,13 +61,27 @@ def geometry(tree: Hclust, k: int | None) -> Geometry:
 def rectangles(leaf_groups: Ints, heights: Floats, bottom: float) -> pd.DataFrame:
     """Return a box around each group, whose top lies between the cut's two heights."""
     k, falling = int(leaf_groups[-1]), np.sort(heights)[::-1]
-    gaps = np.diff(np.unique(heights))
     levels = np.r_[1.1 * falling[0], falling, 0]
-    top = (levels[k - 1] + levels[k]) / 2 - (gaps.min() / 2 if gaps.size else 0)
+    top = (levels[k - 1] + levels[k]) / 2 - _margin(heights)
     edges = leaf_groups.searchsorted(np.arange(1, k + 2))
     return pd.DataFrame(
         {"xmin": edges[:-1] + 0.66, "xmax": edges[1:] + 0.33, "ymin": bottom, "ymax": top}
     )
+
+
+def count_below(heights: Floats, h: float) -> int:
+    """Return the number of groups at the highest level under `h`; one lies just under each join."""
+    levels = np.unique(heights) - _margin(heights)
+    if not levels[0] < h:
+        raise ValueError(f"'h' must lie above the tree's lowest join, at {heights.min():g}")
+    place = levels.searchsorted(h) - 1
+    above = np.count_nonzero(heights > levels[place]) if place else heights.size
+    return max(2, 1 + int(above))
+
+
+def _margin(heights: Floats) -> float:
+    gaps = np.diff(np.unique(heights))
+    return gaps.min() / 2 if gaps.size else 0
 
 
 def on_a_circle(x: Floats, y: Floats, n: int, top: float) -> tuple[Floats, Floats, Floats]:

@@ -1,5 +1,6 @@
 """Labelling the rows of any source by given centres."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -58,5 +59,5 @@ def block_index(first: int, count: int) -> pd.Index:
 
 
 def _of_chunk(transform: Transform, centres: Floats, chunk: NDArray[Any], offset: int) -> Ints:
-    rows = open_rows(chunk, "newdata")._replace(index=block_index(offset, len(chunk)))
+    rows = replace(open_rows(chunk, "newdata"), index=block_index(offset, len(chunk)))
     return nearest_centres(rows, transform, centres)

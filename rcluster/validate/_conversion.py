@@ -149,6 +149,8 @@ def _(tree: Hclust) -> RValue:
         "call": as_r(tree._call),
         "dist.method": as_r(tree.dist_method),
     }
+    if tree._call.function in ("agnes", "diana"):  # as.hclust lists the call before the method
+        components |= {name: components.pop(name) for name in ("method", "dist.method")}
     return named_list(components, "hclust")
 
 

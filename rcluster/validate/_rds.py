@@ -20,7 +20,10 @@ def read_rds(path: Path) -> RValue:
     try:
         return _value(parse_data(content, extension=".rds").object)
     except Exception as error:  # the parser fails in many ways on a foreign or truncated file
-        raise ValueError(f"{path} cannot be read as a file from saveRDS: {error!r}") from error
+        raise ValueError(
+            f"{path} cannot be read as a file from saveRDS ({error}). Some compiled R functions "
+            'cannot be: save a clusGap result after gap["FUNcluster"] <- list(NULL).'
+        ) from error
 
 
 def _value(item: Any) -> RValue:

@@ -54,13 +54,17 @@ def _partition_and(*names: str) -> View:
 
 
 _STATISTICS = ", ".join(f'"{r_name(field.name)}"' for field in fields(ClusterStats))
+# R leaves a given centre or scale unnamed, where a Series is always on the columns.
+_NAMED_SCALING = """modifyList(value, lapply(
+    Filter(is.numeric, value[c("center", "scale")]), setNames, rownames(value$rotation)
+))"""
 VIEWS = {
     # The gap statistic rests on a matrix product, whose last bits differ between builds of R too.
     "clusGap": View(tolerance=1e-12),
     "scale": View(_scaled, "if (is.data.frame(data$x)) value else as.vector(value)"),
     "cutree": View(lambda cuts: numbers(cuts, "integer"), "as.vector(value)"),
     "hcut": _partition_and("merge", "height", "order"),
-    "prcomp": View(tolerance=1e-9),
+    "prcomp": View(theirs=_NAMED_SCALING, tolerance=1e-9),
     "cluster_stats": View(
         as_r, f"lapply(value[c({_STATISTICS})], as.vector)", 1e-9, "fpc", prints=False
     ),

@@ -57,7 +57,7 @@ def greedy_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
 def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Draw about 3k candidates in a few passes, and weigh each by the rows nearest to it."""
     count = max(_FEWEST_IN_ROUND, math.ceil(0.75 * k))
-    rounds: list[Floats] = []
+    rounds: Rounds = []
     for number in range(_ROUNDS + 1):
         drawn = _draw(data, rounds, count if number else 1, rng)
         if len(drawn):
