@@ -28,6 +28,7 @@ AUTO, LLOYD, HAMERLY, ELKAN = range(4)
 _MOST_GROUPS = 16
 # Measured: where screening overtakes direct differences, and where int8 overtakes float32.
 _SCREENED_FROM_TERMS, _SCREENED_FROM_VARIABLES, _BYTES_FROM_VARIABLES = 3000, 48, 32
+_MOST_UNSCREENED = 8  # so few centres do not repay rounding a row, and get a bound each
 
 
 class Plan(NamedTuple):
@@ -72,8 +73,10 @@ class Labels:
         k, p = centres.shape
         self.plan, self._seen = plan, centres
         self._screens = k * (p + 3) > _SCREENED_FROM_TERMS or p >= _SCREENED_FROM_VARIABLES
+        few = self._screens and k <= _MOST_UNSCREENED
+        self._each_bounded = plan.method == ELKAN or (plan.method == AUTO and few)
         lower: NDArray[np.floating]
-        if plan.method == ELKAN:
+        if self._each_bounded:
             lower = np.zeros((n, k), np.float32)
         elif self._screens:
             tiles = -(-k // WIDTH)
@@ -90,7 +93,7 @@ class Labels:
         self._seen = centres
         if self.plan.method == LLOYD:
             self.bounds.lower[:] = 0
-        in_units = self.plan.method == ELKAN or self._screens
+        in_units = self._each_bounded or self._screens
         drift *= unit if in_units else 1
 
         def needs_rows(span: slice) -> bool:
@@ -104,7 +107,7 @@ class Labels:
             )
         wide = aligned_zeros(k, padded(p))
         wide[:, :p] = centres
-        if self.plan.method == ELKAN:
+        if self._each_bounded:
             return Relabeller(self._by_elkan(wide, drift), needs_rows, sweep_cost(1, p, k), True)
         return Relabeller(
             self._by_screening(wide, drift), needs_rows, k * (p + 30) / 2 + 5000, True
