@@ -3,9 +3,10 @@ PYTHON ?= python3
 # The tests run in a private conda-forge environment that holds R. To use your own R instead,
 # name a virtual environment that has rpy2 for it: make test TEST_ENV=path/to/venv
 TEST_ENV ?= .venv-r
+GPU_ENV ?= .venv-gpu
 IN_TEST_ENV = PATH="$(abspath $(TEST_ENV))/bin:$$PATH"
 
-.PHONY: tutorial test lint benchmark
+.PHONY: tutorial test lint docs benchmark test-gpu test-interpreter benchmark-gpu
 
 tutorial: .venv/.installed
 	.venv/bin/python vignettes/clara_tutorial.py
@@ -18,10 +19,32 @@ lint: $(TEST_ENV)/.installed
 	$(IN_TEST_ENV) python -m ruff format --check
 	$(IN_TEST_ENV) python -m mypy
 
+docs: $(TEST_ENV)/.installed
+	$(IN_TEST_ENV) python -m pip install --quiet --group docs
+	$(IN_TEST_ENV) python scripts/assemble_site.py
+	$(IN_TEST_ENV) python -m mkdocs build --strict
+
 # Unsetting these lets OpenBLAS choose its best kernel for the peers.
 benchmark: $(TEST_ENV)/.installed
 	$(IN_TEST_ENV) python -m pip install --quiet --group benchmark
 	$(IN_TEST_ENV) env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE python -m benchmarks $(RACES)
+
+# These three need no R, but torch, which is large.
+test-gpu: $(GPU_ENV)/.installed
+	$(GPU_ENV)/bin/python -m pytest tests/gpu/test_device.py
+
+test-interpreter: $(GPU_ENV)/.installed
+	TRITON_INTERPRET=1 $(GPU_ENV)/bin/python -m pytest tests/gpu/test_device.py
+	$(GPU_ENV)/bin/python -m pytest tests/gpu/test_compiling.py
+
+benchmark-gpu: $(GPU_ENV)/.installed
+	$(GPU_ENV)/bin/python -m pip install --quiet flash-kmeans pillow scikit-learn
+	$(GPU_ENV)/bin/python -m benchmarks.gpu
+
+$(GPU_ENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(GPU_ENV)
+	$(GPU_ENV)/bin/python -m pip install --quiet --editable ".[gpu,dask,parquet]" pytest
+	touch $@
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

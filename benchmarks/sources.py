@@ -18,9 +18,11 @@ from benchmarks.workloads import blobs, embeddings
 ITERATIONS = 10
 CAP = 800 * 10**6
 _CAPPED = """
-import pickle, resource, sys, warnings
-resource.setrlimit(resource.RLIMIT_DATA, ({cap}, {cap}))
+import pickle, psutil, resource, sys, warnings
 import rcluster as rc
+# The limit counts address space, much of which the libraries reserve and never touch.
+used = psutil.Process().memory_info()
+resource.setrlimit(resource.RLIMIT_DATA, [{cap} + used.data - (used.rss - used.shared)] * 2)
 warnings.simplefilter("ignore")
 path = sys.argv[1]
 fit, medoids = rc.large_kmeans(path, 100, iter_max=5, seed=0), rc.clara(path, 10).i_med

@@ -264,3 +264,9 @@ def test_errors_name_the_cause(x, options, message, monkeypatch):
     monkeypatch.setattr(memory, "available_bytes", lambda: 10**9)
     with pytest.raises((TypeError, ValueError), match=message):
         rc.large_kmeans(x, **{"k": 3, **options})
+
+
+def test_the_gpu_is_never_silently_replaced(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ModuleNotFoundError, match="extra 'gpu'"):
+        rc.large_kmeans([1, 2, 3], 2, device="cuda")

@@ -1,6 +1,7 @@
 """Imports point one way, and `import rcluster` stays light."""
 
 import ast
+import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -11,8 +12,8 @@ import rcluster as rc
 
 PACKAGE = Path(rc.__file__).parent
 LAYERS = [
-    *("_runtime", "_rbase", "_algorithms", "_printing", "_inputs", "_sources", "_results", "_api"),
-    *("_datasets", "_plot", "estimators", "validate"),
+    *("_runtime", "_rbase", "_algorithms", "_gpu", "_printing", "_inputs", "_sources"),
+    *("_results", "_api", "_datasets", "_plot", "estimators", "validate"),
 ]
 ONLY_IMPORTER = {
     "plotnine": "_plot",
@@ -20,6 +21,8 @@ ONLY_IMPORTER = {
     "rpy2": "validate",
     "sklearn": "estimators",
     "dask": "_sources",
+    "torch": "_gpu",
+    "triton": "_gpu",
 }
 
 
@@ -61,7 +64,9 @@ print(len(compiled.buffer), sorted(heavy & set(sys.modules)))
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "0 []\n"
 
 
-def test_every_public_name_exists_and_has_a_docstring():
-    assert all(getattr(rc, name).__doc__ for name in rc.__all__)
+def test_every_public_name_has_an_example():
+    modules = rc, importlib.import_module("rcluster.estimators")
+    public = [getattr(module, name) for module in modules for name in module.__all__]
+    assert [item.__name__ for item in public if ">>>" not in item.__doc__] == []
     with pytest.raises(AttributeError):
         _ = rc.fviz_clusters

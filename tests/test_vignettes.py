@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rcluster as rc
@@ -92,6 +93,16 @@ def test_the_examples_in_the_docs(page):
     examples = doctest.DocTestParser().get_doctest(text, {"rc": rc, "np": np}, page.name, None, 0)
     flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
     assert doctest.DocTestRunner(optionflags=flags).run(examples).failed == 0
+
+
+def test_the_translations_from_r_run_and_cover_every_function(tmp_path, monkeypatch):
+    page = (ROOT / "docs/from-r.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(
+        "\n".join(re.findall(r"`([^`]+)` \|$", page, re.MULTILINE)), {"rc": rc, "np": np, "pd": pd}
+    )
+    functions = {name for name in rc.__all__ if name[0].islower()}
+    assert functions - set(re.findall(r"rc\.(\w+)", page)) == {"large_kmeans", "nbclust", "options"}
 
 
 def test_the_example_in_the_readme(capsys):

@@ -13,6 +13,7 @@ from rcluster._algorithms.distance.rows import dist_rows
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._inputs.arguments import choice, flag
 from rcluster._inputs.dissimilarities import read_dissimilarities
+from rcluster._inputs.ranges import check_powers
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
@@ -99,7 +100,7 @@ def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
     """Return the space in which the rows of `table` have the distances that `dist` gives."""
     if method == "minkowski" and not 0 < p < math.inf:
         raise ValueError(f"distance(): invalid p; it must be positive and finite, not {p}")
-    all_finite = bool(np.isfinite(table.variables).all())
+    all_finite = check_powers(table, {"euclidean": 2, "minkowski": p}.get(method, 1))
     if method == "binary" and not all_finite:
         has_partner = np.count_nonzero(~np.isnan(table.variables), axis=1) > 1
         if (np.isinf(table.variables).any(axis=1) & has_partner).any():

@@ -21,7 +21,7 @@ from rcluster._runtime.memory import require_memory
 from rcluster._runtime.progress import Progress
 from rcluster._sources.checks import checked_ranges
 from rcluster._sources.labels import nearest_centres
-from rcluster._sources.rows import Rows, open_rows
+from rcluster._sources.rows import Rows, on_gpu, open_rows
 
 _ALGORITHMS = {
     "auto": labelling.AUTO,
@@ -49,6 +49,7 @@ def large_kmeans(
     columns: Sequence[Any] | None = None,
     callback: Callable[[int, NDArray[Any]], object] | None = None,
     seed: int | np.random.Generator | None = None,
+    device: str = "cpu",
 ) -> Kmeans:
     """Run Lloyd's k-means on all the rows of a large table, in memory or not.
 
@@ -89,6 +90,9 @@ def large_kmeans(
         Called as ``callback(iteration, centres)`` after each move. Pass saved centres as `init`
         to resume.
     seed : int or numpy.random.Generator, optional
+    device : {"cpu", "cuda"}
+        "cuda" needs the extra ``gpu``, and also takes a CUDA tensor where it lies. It has been
+        tested under Triton's interpreter, but has not yet run on a GPU.
 
     Returns
     -------
@@ -111,10 +115,12 @@ def large_kmeans(
         raise TypeError("'batch_size' applies only to algorithm='minibatch'")
     batch_size = max(4096, 8 * k) if batch_size is None else _count("batch_size", batch_size)
     rows = open_rows(x, "x", columns=columns, weights=weights)
+    if choice("device", device, ("cpu", "cuda")) == "cuda":
+        rows = on_gpu(rows)
     n = len(rows.index)
     if k > n:
         raise ValueError(f"more cluster centers than data points: {k:,} for {n:,} rows")
-    if method == labelling.ELKAN:
+    if method == labelling.ELKAN and not rows.is_on_gpu:
         purpose = f"Elkan's bounds for {n:,} rows and {k:,} clusters"
         require_memory(4 * n * k + 8 * k * k, purpose, "algorithm='auto' gives the same result")
     start = _start(init, rows, k, cosine)

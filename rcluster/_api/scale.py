@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rcluster._inputs.names import one_for_each_column
+from rcluster._inputs.names import describe_column, one_for_each_column
 from rcluster._inputs.table import Table, read_table
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._runtime.arrays import Floats
+
+_LEAST_SCALE = 1e-155  # below it, squares lose their digits
 
 
 def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = True) -> Any:
@@ -69,8 +71,17 @@ def scale_in_place(
                     if is_switch
                     else _by_column(name, given, table.schema.names)
                 )
+                if is_switch and name == "scale":
+                    _check_scales(table, used[name])
                 operation(variables, used[name][:, None], out=variables)
     return used
+
+
+def _check_scales(table: Table, scales: Floats) -> None:
+    for j in np.flatnonzero((scales < _LEAST_SCALE) | np.isinf(scales)):
+        if 0 < np.fmax.reduce(np.abs(table.variables[j])) < np.inf:
+            column = describe_column(table.schema.names, j, "x")
+            raise ValueError(f"the squares of {column} overflow or vanish; change its unit")
 
 
 def _by_column(name: str, given: Any, columns: pd.Index) -> Floats:

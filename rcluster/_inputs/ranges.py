@@ -30,6 +30,22 @@ def check_values(table: Table, squared: bool, name: str = "x") -> bool:
     return has_missing
 
 
+def check_powers(table: Table, power: float) -> bool:
+    """Refuse finite gaps that cannot be raised to `power`; return whether all values are finite."""
+    values = table.variables
+    lows, highs = values.min(axis=1), values.max(axis=1)
+    all_finite = bool(np.isfinite([lows, highs]).all())
+    if not all_finite:
+        finite = np.isfinite(values)
+        lows = values.min(axis=1, where=finite, initial=np.inf)
+        highs = values.max(axis=1, where=finite, initial=-np.inf)
+    spread = 2 * float((highs / 2 - lows / 2).max())
+    if power > 1 and spread > 0 and abs(math.log(spread)) * power > 2 * math.log(_GREATEST_SPREAD):
+        fate = "overflow" if spread > 1 else "vanish"
+        raise ValueError(f"'x' spans {spread:.0e}, so its distances {fate}; rescale it")
+    return all_finite
+
+
 def check_spread(spread: float, squared: bool, name: str) -> None:
     """Refuse values whose widest range is `spread` if their distances cannot be computed."""
     if spread > (_GREATEST_SPREAD if squared else _GREATEST_SPREAD**2):

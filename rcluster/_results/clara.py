@@ -27,6 +27,11 @@ class Clara(MedoidPartition):
         The medoids' positions counting from 0, for ``iloc``.
     diss : Dissimilarity
         The distances within the best sample.
+
+    Examples
+    --------
+    >>> rc.clara(rc.data("ruspini"), 4).clusinfo["size"].astype(int).tolist()
+    [20, 23, 17, 15]
     """
 
     diss: Dissimilarity

@@ -32,6 +32,11 @@ class Prcomp(Result):
     ----------
     sdev : ndarray
         The standard deviation of every component, also of those that were not kept.
+
+    Examples
+    --------
+    >>> rc.prcomp(rc.data("USArrests"), rank_=2).x.shape
+    (50, 2)
     """
 
     sdev: Floats

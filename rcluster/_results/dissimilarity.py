@@ -39,6 +39,11 @@ class Dissimilarity(Result):
         The letter of each variable's type, if `daisy` used Gower's coefficient.
     Diag, Upper : bool
         Whether the diagonal and the upper triangle are printed.
+
+    Examples
+    --------
+    >>> rc.dist([0, 1, 5]).values
+    array([1., 5., 4.])
     """
 
     values: Floats

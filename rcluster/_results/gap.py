@@ -62,6 +62,11 @@ class ClusGap(Result):
         The shape of the reference sets.
     n, B : int
         The numbers of rows and of reference sets.
+
+    Examples
+    --------
+    >>> rc.clusGap(rc.data("ruspini"), rc.pam, 3, B=2).Tab.columns.tolist()
+    ['logW', 'E.logW', 'gap', 'SE.sim']
     """
 
     _table: Floats

@@ -48,6 +48,11 @@ class Kmeans(Result):
     ifault : int or None
         2 if that run ran out of iterations, 4 if out of quick-transfer steps; otherwise 0 for
         Hartigan-Wong and None for the other algorithms.
+
+    Examples
+    --------
+    >>> rc.kmeans([0, 2, 10, 12], [[0], [10]]).fitted()[0].tolist()
+    [1.0, 1.0, 11.0, 11.0]
     """
 
     _labels: Any  # an array, or a collection of Dask

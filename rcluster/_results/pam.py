@@ -27,6 +27,11 @@ class Pam(MedoidPartition):
         The medoids' positions counting from 0, for ``iloc``.
     diss : Dissimilarity or None
         The dissimilarities, if they were kept.
+
+    Examples
+    --------
+    >>> rc.pam([0, 1, 2, 10, 11, 12], 2).predict([3, 9]).tolist()
+    [1, 2]
     """
 
     _objective: Floats

@@ -41,6 +41,11 @@ class Silhouette(Result):
         The distinct labels, if they are not 1 to k.
     iOrd : ndarray or None
         After `sortSilhouette`, where each row stood before, counting from 1.
+
+    Examples
+    --------
+    >>> rc.silhouette([1, 1, 2], data=[0, 1, 5])["sil_width"].tolist()
+    [0.8, 0.75, 0.0]
     """
 
     _clusters: Ints

@@ -34,6 +34,11 @@ class ClusterStats(Result):
         Of the clusters' sizes.
     corrected_rand, vi : float or None
         The adjusted Rand index and the variation of information, given a second labelling.
+
+    Examples
+    --------
+    >>> rc.cluster_stats(rc.dist([0, 1, 5, 7]), [1, 1, 2, 2]).dunn
+    2.0
     """
 
     n: int

@@ -68,7 +68,14 @@ class Tree(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Hclust(Tree):
-    """A tree with the components of R's ``hclust``, which adds `method` and `dist_method`."""
+    """A tree with the components of R's ``hclust``, which adds `method` and `dist_method`.
+
+    Examples
+    --------
+    >>> rc.hclust(rc.dist([0, 1, 5])).to_linkage()
+    array([[0., 1., 1., 2.],
+           [2., 3., 5., 3.]])
+    """
 
     method: str | None
     dist_method: str | None
@@ -149,7 +156,13 @@ class Twins(Tree):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Agnes(Twins):
-    """A tree with the components of R's ``agnes.object``."""
+    """A tree with the components of R's ``agnes.object``.
+
+    Examples
+    --------
+    >>> rc.agnes([0, 5, 1]).order
+    array([1, 3, 2])
+    """
 
     method: str
 
@@ -185,7 +198,13 @@ class Agnes(Twins):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diana(Twins):
-    """A tree with the components of R's ``diana.object``."""
+    """A tree with the components of R's ``diana.object``.
+
+    Examples
+    --------
+    >>> rc.diana([0, 5, 1]).height
+    array([1., 5.])
+    """
 
     @property
     def dc(self) -> float:

@@ -6,11 +6,29 @@ from types import FrameType
 
 
 class RWarning(UserWarning):
-    """A warning that R gives for the same call, in R's words."""
+    """A warning that R gives for the same call, in R's words.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=rc.RWarning):
+    ...     fit = rc.kmeans(rc.data("xclara"), 20, iter_max=1)
+    >>> fit.ifault
+    2
+    """
 
 
 class DiffersFromR(UserWarning):
-    """The result is deliberately not R's, because R's is wrong; the text says what changed."""
+    """The result is deliberately not R's, because R's is wrong; the text says what changed.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     fit = rc.pam([1e-18, 2e-18, 3e-18, 4e-18, 1e-16], 1)
+    >>> caught[0].category is rc.DiffersFromR
+    True
+    """
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

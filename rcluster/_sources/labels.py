@@ -15,7 +15,7 @@ from rcluster._algorithms.sources.shards import Block
 from rcluster._inputs.ranges import check_spread
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.checks import checked_ranges
-from rcluster._sources.rows import Labeller, Rows, open_rows
+from rcluster._sources.rows import Labeller, Rows, on_gpu, open_rows
 
 
 def nearest_centres(
@@ -26,7 +26,7 @@ def nearest_centres(
     With the `plan` of a run that has just ended at `centres`, its labels are reused.
     """
     if rows.lazily is not None:
-        return rows.lazily(partial(_of_chunk, transform, centres))
+        return rows.lazily(partial(_of_chunk, transform, centres, rows.is_on_gpu))
     alive = np.flatnonzero(~np.isnan(centres[:, 0]))
     centres = np.array(centres[alive], np.float64)
     if plan is None:
@@ -58,6 +58,8 @@ def block_index(first: int, count: int) -> pd.Index:
     return pd.RangeIndex(first + 1, first + count + 1)
 
 
-def _of_chunk(transform: Transform, centres: Floats, chunk: NDArray[Any], offset: int) -> Ints:
+def _of_chunk(
+    transform: Transform, centres: Floats, uses_gpu: bool, chunk: NDArray[Any], offset: int
+) -> Ints:
     rows = replace(open_rows(chunk, "newdata"), index=block_index(offset, len(chunk)))
-    return nearest_centres(rows, transform, centres)
+    return nearest_centres(on_gpu(rows) if uses_gpu else rows, transform, centres)

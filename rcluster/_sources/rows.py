@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.memory import ArrayReader, LocalSource, working_type
+from rcluster._algorithms.sources.memory import ArrayReader, LocalSource, TensorReader, working_type
 from rcluster._algorithms.sources.shards import Shard, Source
 from rcluster._inputs.names import describe_rows, has_names, same_names_reordered
 from rcluster._inputs.table import Schema, as_frame_or_array, chosen_columns, same_columns
@@ -30,10 +30,22 @@ class Rows:
     place_of: Callable[[int], str]  # the file or argument that holds a row
     is_integer: bool  # stored so, in a file or on Dask
     lazily: Callable[[Labeller], Any] | None = None  # for Dask: labels from a function of a chunk
+    is_on_gpu: bool = False
 
     def describe(self, row: int) -> str:
         """Name a row in a message."""
         return f"{describe_rows(self.index, np.array([row]))} of {self.place_of(row)}"
+
+
+def on_gpu(rows: Rows) -> Rows:
+    """Have the passes of k-means over `rows` run on a CUDA device."""
+    try:
+        from rcluster._gpu.source import DeviceSource
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"device='cuda' needs torch and Triton, which the extra 'gpu' installs ({error})"
+        ) from error
+    return replace(rows, source=DeviceSource(rows.source), is_on_gpu=True)
 
 
 def lives_outside_memory(x: Any) -> bool:
@@ -65,6 +77,11 @@ def open_rows(
         by_name = columns is None and like is not None and has_names(like.names)
         reader = ParquetReader(Path(x), list(like.names) if by_name and like else columns)
         names, dtype = reader.names, reader.dtype
+    elif type(x).__module__.startswith("torch"):
+        if x.ndim != 2 or x.is_complex() or x.is_sparse or columns is not None:
+            raise TypeError(f"'{name}' must be a dense matrix of real numbers, without 'columns'")
+        reader = TensorReader(x.detach())
+        dtype = reader.read(slice(0)).dtype
     elif lives_outside_memory(x):
         _check_matrix(x, name, columns)
         reader = ArrayReader(x) if isinstance(x, np.memmap) else StoreReader(x)

@@ -67,24 +67,24 @@ class Relabeller(NamedTuple):
 
 
 class Labels:
-    """The labels and bounds of `n` rows during one run."""
+    """The labels and bounds of `n` rows during one run; for a `single_sweep`, only the labels."""
 
-    def __init__(self, plan: Plan, centres: Floats, n: int) -> None:
-        k, p = centres.shape
+    def __init__(self, plan: Plan, centres: Floats, n: int, single_sweep: bool = False) -> None:
+        (k, p), bounded = centres.shape, 0 if single_sweep else n
         self.plan, self._seen = plan, centres
         self._screens = k * (p + 3) > _SCREENED_FROM_TERMS or p >= _SCREENED_FROM_VARIABLES
-        few = self._screens and k <= _MOST_UNSCREENED
+        few = self._screens and k <= min(_MOST_UNSCREENED, plan.most_groups)
         self._each_bounded = plan.method == ELKAN or (plan.method == AUTO and few)
         lower: NDArray[np.floating]
         if self._each_bounded:
-            lower = np.zeros((n, k), np.float32)
+            lower = np.zeros((bounded, k), np.float32)
         elif self._screens:
-            tiles = -(-k // WIDTH)
-            self._order, self._tiles_in_group = tile_order(centres), -(-tiles // plan.most_groups)
-            lower = np.zeros((n, -(-tiles // self._tiles_in_group)), np.float32)
+            tiles, groups = -(-k // WIDTH), 1 if single_sweep else plan.most_groups
+            self._order, self._tiles_in_group = tile_order(centres), -(-tiles // groups)
+            lower = np.zeros((bounded, -(-tiles // self._tiles_in_group)), np.float32)
         else:
-            lower = np.zeros(n)
-        self.bounds = Bounds(np.zeros(n, np.int32), np.full(n, np.inf), lower)
+            lower = np.zeros(bounded)
+        self.bounds = Bounds(np.zeros(n, np.int32), np.full(bounded, np.inf), lower)
 
     def towards(self, centres: Floats) -> Relabeller:
         """Prepare the sweep that brings the labels from the last centres to these."""
@@ -114,7 +114,11 @@ class Labels:
         )
 
     def _part(self, span: slice) -> Bounds:
-        return Bounds._make(array[span] for array in self.bounds)
+        labels, upper, lower = Bounds._make(array[span] for array in self.bounds)
+        if upper.size < labels.size:
+            upper = np.full(labels.size, np.inf)
+            lower = np.zeros((labels.size, *lower.shape[1:]), lower.dtype)
+        return Bounds(labels, upper, lower)
 
     def _directly(self, centres: Floats, drift: Floats) -> Callable[[Points, slice], int]:
         def relabel(points: Points, span: slice) -> int:

@@ -1,15 +1,22 @@
-"""The passes over a shard that Lloyd's iteration and its result need."""
+"""The passes over a shard that Lloyd's iteration and its result need.
+
+Those that dispatch on the shard have another version for the GPU.
+"""
 
 import operator
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import singledispatch
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rcluster._algorithms.centres.labelling import Labels, Plan
+from rcluster._algorithms.centres.labelling import Labels, Plan, Relabeller
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, move_rows
 from rcluster._algorithms.sources.points import squares_to_own
 from rcluster._algorithms.sources.shards import Block, Shard
 from rcluster._runtime.arrays import Floats, Ints
+
+_Result = TypeVar("_Result")
 
 _SQUARE_COST = 60
 
@@ -33,6 +40,7 @@ class _Run:
         self.totals: list[Ints] = []  # one for each thread that has worked; only their sum counts
 
 
+@singledispatch
 def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
     """Label the rows by `centres`, and total each cluster, touching only the rows that moved."""
     run = shard.cache.pop("run", None)  # put back only if the sweep is completed
@@ -66,34 +74,69 @@ def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
     return Swept(sum(run.totals[1:], run.totals[0].copy()), distances)
 
 
+@singledispatch
 def labels_of(shard: Shard, plan: Plan, centres: Floats) -> Ints:
     """Return the rows' nearest centres; from the cache, if the last sweep found them."""
+    labels, relabeller = _labels_for(shard, plan, centres)
+    if relabeller is not None:
+        shard.each_block(
+            lambda block: relabeller.relabel(block.points, block.span),
+            operator.add,
+            plan.transform,
+            relabeller.row_cost,
+            by_rows=relabeller.by_rows,
+        )
+    return labels
+
+
+class Nearest(NamedTuple):
+    """The nearest centres of some consecutive rows, and their squared distances from them."""
+
+    labels: Ints
+    squares: Floats
+    span: slice  # within the shard
+
+
+@singledispatch
+def fold_nearest(
+    shard: Shard,
+    plan: Plan,
+    centres: Floats,
+    task: Callable[[Nearest], _Result],
+    merge: Callable[[_Result, _Result], _Result],
+) -> _Result:
+    """Merge `task` over the blocks, in one pass."""
+    labels, relabeller = _labels_for(shard, plan, centres)
+
+    def of_block(block: Block) -> _Result:
+        if relabeller is not None:
+            relabeller.relabel(block.points, block.span)
+        own = labels[block.span]
+        return task(Nearest(own, squares_to_own(block.points, centres, own), block.span))
+
+    cost = _SQUARE_COST * centres.shape[1] + (relabeller.row_cost if relabeller else 0)
+    by_rows = relabeller is not None and relabeller.by_rows
+    return shard.each_block(of_block, merge, plan.transform, cost, by_rows=by_rows)
+
+
+def _labels_for(shard: Shard, plan: Plan, centres: Floats) -> tuple[Ints, Relabeller | None]:
+    """Return an array of labels, and the sweep that must fill it unless it is right already."""
     run = shard.cache.get("run")
     if run is not None and run.labels.plan.run == plan.run and np.array_equal(run.centres, centres):
-        return run.labels.bounds.labels
-    labels = Labels(plan._replace(most_groups=1), centres, shard.reader.shape[0])
-    relabeller = labels.towards(centres)
-    shard.each_block(
-        lambda block: relabeller.relabel(block.points, block.span),
-        operator.add,
-        plan.transform,
-        relabeller.row_cost,
-        by_rows=relabeller.by_rows,
-    )
-    return labels.bounds.labels
+        return run.labels.bounds.labels, None
+    labels = Labels(plan, centres, shard.reader.shape[0], single_sweep=True)
+    return labels.bounds.labels, labels.towards(centres) if len(centres) > 1 else None
 
 
 def measure(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints:
     """Return each cluster's totals of the weighted squares and of the rows."""
-    labels = labels_of(shard, plan, centres)
 
-    def of_block(block: Block) -> Ints:
+    def of_block(found: Nearest) -> Ints:
         totals = np.zeros((len(centres), 2, 2), np.int64)
-        squares = squares_to_own(block.points, centres, labels[block.span])
-        add_by_label(squares, block.weights, labels[block.span], form, totals)
+        add_by_label(found.squares, shard.weights[found.span], found.labels, form, totals)
         return totals
 
-    return shard.each_block(of_block, np.add, plan.transform, _SQUARE_COST * centres.shape[1])
+    return fold_nearest(shard, plan, centres, of_block, np.add)
 
 
 class Ranked(NamedTuple):
@@ -120,13 +163,12 @@ def ranked(count: int, keys: Floats, positions: Ints) -> Ranked:
 
 def farthest(shard: Shard, plan: Plan, centres: Floats, count: int) -> Ranked:
     """Find the rows farthest from their centres. Their distances differ, so the rows do too."""
-    labels = labels_of(shard, plan, centres)
 
-    def of_block(block: Block) -> Ranked:
-        squares = squares_to_own(block.points, centres, labels[block.span])
-        if block.weights.size:
-            squares[block.weights == 0] = 0
+    def of_block(found: Nearest) -> Ranked:
+        squares = found.squares
+        if shard.weights.size:
+            squares[shard.weights[found.span] == 0] = 0
         rows = np.flatnonzero(squares >= np.unique(squares)[-count:][0])
-        return ranked(count, squares[rows], block.first + rows)
+        return ranked(count, squares[rows], shard.offset + found.span.start + rows)
 
-    return shard.each_block(of_block, Ranked.merge, plan.transform, _SQUARE_COST * centres.shape[1])
+    return fold_nearest(shard, plan, centres, of_block, Ranked.merge)

@@ -5,17 +5,16 @@ Random draws hash each row's position, so they do not depend on how the rows are
 
 import functools
 import math
-import operator
 import uuid
 
 import numpy as np
 
-from rcluster._algorithms.centres.labelling import Labels, Plan
+from rcluster._algorithms.centres.labelling import Plan
 from rcluster._algorithms.centres.lloyd import Data
-from rcluster._algorithms.centres.passes import Ranked, ranked
+from rcluster._algorithms.centres.passes import Nearest, Ranked, fold_nearest, ranked
 from rcluster._algorithms.centres.plus_plus import plus_plus
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, fixed_point
-from rcluster._algorithms.sources.points import squares_to_own, values_of
+from rcluster._algorithms.sources.points import values_of
 from rcluster._algorithms.sources.shards import Block, Shard
 from rcluster._rbase.weighted_sampling import sift_down
 from rcluster._runtime.arrays import Floats, Ints
@@ -61,7 +60,7 @@ def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> tuple[Floa
     for number in range(_ROUNDS + 1):
         drawn = _draw(data, rounds, count if number else 1, rng)
         if len(drawn):
-            rounds.append((data.plan(drawn)._replace(most_groups=1), drawn))
+            rounds.append((data.plan(drawn), drawn))
     form = fixed_point(np.array([data.ranges.heaviest, 1]), data.source.shape[0])
     weights = form.to_floats(data.source.fold(_weigh, np.add, rounds, form))[:, 0]
     return np.concatenate([drawn for _, drawn in rounds]), weights.copy()
@@ -76,7 +75,7 @@ def _draw(data: Data, rounds: Rounds, count: int, rng: np.random.Generator) -> F
     return data.values_at(found.positions)
 
 
-class _Nearest:
+class _Candidates:
     """Each row's nearest candidate so far, and its squared distance from it."""
 
     def __init__(self, n: int) -> None:
@@ -84,34 +83,25 @@ class _Nearest:
         self.rounds: list[uuid.UUID] = []
 
 
-def _nearest(shard: Shard, rounds: Rounds) -> _Nearest:
+def _nearest(shard: Shard, rounds: Rounds) -> _Candidates:
     """Bring the shard's cache up to date with the candidates of `rounds`, and take it out."""
     shard.cache.pop("run", None)
     nearest, names = shard.cache.pop("seeds", None), [plan.run for plan, _ in rounds]
     if nearest is None or nearest.rounds != names[: len(nearest.rounds)]:
-        nearest = _Nearest(shard.reader.shape[0])
+        nearest = _Candidates(shard.reader.shape[0])
     for number in range(len(nearest.rounds), len(rounds)):
         _absorb(shard, nearest, *rounds[number], sum(len(drawn) for _, drawn in rounds[:number]))
     nearest.rounds = names
     return nearest
 
 
-def _absorb(shard: Shard, nearest: _Nearest, plan: Plan, drawn: Floats, first: int) -> None:
-    fresh = Labels(plan, drawn, shard.reader.shape[0])
-    relabeller = fresh.towards(drawn)
+def _absorb(shard: Shard, nearest: _Candidates, plan: Plan, drawn: Floats, first: int) -> None:
+    def of_block(found: Nearest) -> int:
+        least, winners = nearest.squares[found.span], nearest.labels[found.span]
+        _keep_nearer(found.squares, found.labels, first, least, winners)
+        return 0
 
-    def of_block(block: Block) -> int:
-        distances = relabeller.relabel(block.points, block.span) if len(drawn) > 1 else 0
-        labels = fresh.bounds.labels[block.span]
-        squares = squares_to_own(block.points, drawn, labels)
-        _keep_nearer(
-            squares, labels, first, nearest.squares[block.span], nearest.labels[block.span]
-        )
-        return distances
-
-    shard.each_block(
-        of_block, operator.add, plan.transform, relabeller.row_cost, by_rows=relabeller.by_rows
-    )
+    fold_nearest(shard, plan, drawn, of_block, max)
 
 
 def _draw_from(shard: Shard, rounds: Rounds, count: int, key: np.uint64) -> Ranked:

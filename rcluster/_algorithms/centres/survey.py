@@ -1,6 +1,7 @@
 """The first passes over the rows: their ranges, whether they are usable, and their moments."""
 
 import math
+from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,15 @@ class Ranges(NamedTuple):
     heaviest: float
     first_unusable: float = math.inf
 
+    def merge(self, other: "Ranges") -> "Ranges":
+        """Combine two sets of rows."""
+        return Ranges(
+            np.minimum(self.lows, other.lows),
+            np.maximum(self.highs, other.highs),
+            max(self.heaviest, other.heaviest),
+            min(self.first_unusable, other.first_unusable),
+        )
+
 
 class Moments(NamedTuple):
     """The weighted sums over all rows."""
@@ -38,7 +48,7 @@ class Moments(NamedTuple):
 
 def find_ranges(source: Source, transform: Transform) -> Ranges:
     """Pass over the rows, and raise `UnusableRow` for the first such."""
-    ranges = source.fold(_ranges, _merge_ranges, transform)
+    ranges = source.fold(ranges_of, Ranges.merge, transform)
     if ranges.first_unusable < math.inf:
         raise UnusableRow(int(ranges.first_unusable))
     return ranges
@@ -50,14 +60,16 @@ def find_moments(source: Source, transform: Transform, ranges: Ranges) -> Moment
     form, square_form = (
         fixed_point(ranges.heaviest * reach**power, source.shape[0]) for power in (1, 2)
     )
-    totals: Ints = source.fold(_moments, np.add, transform, origin, (form, square_form))
+    totals: Ints = source.fold(moments_of, np.add, transform, origin, (form, square_form))
     *firsts, weight = form.to_floats(totals[0])
     offsets = np.array(firsts) / weight
     squares = np.maximum(square_form.to_floats(totals[1])[:-1] - weight * offsets**2, 0)
     return Moments(float(weight), origin + offsets, squares)
 
 
-def _ranges(shard: Shard, transform: Transform) -> Ranges:
+@singledispatch
+def ranges_of(shard: Shard, transform: Transform) -> Ranges:
+    """Return the ranges of one shard."""
     p = shard.reader.shape[1]
 
     def of_block(block: Block) -> Ranges:
@@ -66,17 +78,15 @@ def _ranges(shard: Shard, transform: Transform) -> Ranges:
         heaviest = block.weights.max() if block.weights.size else 1.0
         return Ranges(lows, highs, heaviest, math.inf if unusable < 0 else block.first + unusable)
 
-    return shard.each_block(of_block, _merge_ranges, transform, _VALUE_COST * p)
+    return shard.each_block(of_block, Ranges.merge, transform, _VALUE_COST * p)
 
 
-def _merge_ranges(a: Ranges, b: Ranges) -> Ranges:
-    lows, highs = np.minimum(a.lows, b.lows), np.maximum(a.highs, b.highs)
-    return Ranges(lows, highs, max(a.heaviest, b.heaviest), min(a.first_unusable, b.first_unusable))
-
-
-def _moments(
+@singledispatch
+def moments_of(
     shard: Shard, transform: Transform, origin: Floats, forms: tuple[FixedPoint, FixedPoint]
 ) -> Ints:
+    """Return one shard's totals of the offsets from `origin`, and of their squares."""
+
     def of_block(block: Block) -> Ints:
         totals = np.zeros((2, 2, origin.size + 1), np.int64)
         add_moments(block.points, block.weights, origin, forms, totals)

@@ -33,6 +33,33 @@ class ArrayReader(NamedTuple):
         return np.asarray(self.array[rows], working_type(self.array.dtype))
 
 
+class TensorReader(NamedTuple):
+    """Reads a matrix of torch, on any device."""
+
+    tensor: Any
+    edges: None = None
+
+    @property
+    def shape(self) -> Any:
+        """The numbers of rows and variables."""
+        return tuple(self.tensor.shape)
+
+    def native(self, rows: slice | Ints) -> Any:
+        """Return `rows` in their working type, on their own device."""
+        part = self.tensor[rows]
+        return part.float() if part.is_floating_point() and part.itemsize <= 4 else part.double()
+
+    def is_native_on(self, device: Any) -> bool:
+        """Tell whether `native` gives views on `device`."""
+        return bool(
+            self.tensor.device == device and self.native(slice(0)).dtype == self.tensor.dtype
+        )
+
+    def read(self, rows: slice | Ints) -> NDArray[Any]:
+        """Return `rows`."""
+        return np.asarray(self.native(rows).cpu())
+
+
 class LocalSource(NamedTuple):
     """A source of one shard."""
 

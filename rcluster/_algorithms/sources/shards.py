@@ -137,10 +137,10 @@ class Shard:
             run_blocks(work_by_edges, edges.size - 1, max(cost, WORTH_THREADS), reading=True)
         return merged[0]
 
-    def in_order(self) -> Iterator[NDArray[Any]]:
-        """Yield all the rows, a block at a time."""
+    def in_order(self, length: int | None = None) -> Iterator[NDArray[Any]]:
+        """Yield all the rows, at most `length` at a time."""
         (n, p), edges = self.reader.shape, self.reader.edges
-        length = max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
+        length = length or max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
         for start, stop in pairwise([*range(0, n, length), n] if edges is None else edges.tolist()):
             rows = self.reader.read(slice(start, stop))
             yield from (rows[first : first + length] for first in range(0, len(rows), length))

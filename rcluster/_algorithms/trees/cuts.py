@@ -5,6 +5,11 @@ import numpy as np
 from rcluster._algorithms.distance.spaces import first_pair
 from rcluster._algorithms.distance.storage import new_condensed
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.jit import kernel
+from rcluster._runtime.simd import unsigned
+from rcluster._runtime.threads import run_blocks
+
+_PAIR_COST = 100
 
 
 def cut(order: Ints, steps: Ints, k: int) -> Ints:
@@ -19,9 +24,28 @@ def cut(order: Ints, steps: Ints, k: int) -> Ints:
 def cophenetic_distances(order: Ints, steps: Ints, heights: Floats) -> Floats:
     """Return the height of the step that unites each pair: the latest between their leaves."""
     n, places = order.size, order.argsort()
-    values, latest = new_condensed(n), np.zeros(n, np.int64)
-    for i, place in enumerate(places[:-1].tolist()):
-        np.maximum.accumulate(steps[place:], out=latest[place + 1 :])
-        np.maximum.accumulate(steps[:place][::-1], out=latest[:place][::-1])
-        heights.take(latest[places[i + 1 :]], out=values[first_pair(n, i) : first_pair(n, i + 1)])
+    values = new_condensed(n)
+    run_blocks(
+        lambda start, stop: _fill_heights(places, steps, heights, np.empty(n), values, start, stop),
+        n,
+        n * n * _PAIR_COST,
+    )
     return values
+
+
+@kernel
+def _fill_heights(
+    places: Ints, steps: Ints, heights: Floats, line: Floats, out: Floats, start: int, stop: int
+) -> None:
+    n = places.size
+    for i in range(start, stop):
+        rightwards = leftwards = 0
+        for gap in range(places[i], n - 1):
+            rightwards = max(rightwards, steps[unsigned(gap)])
+            line[unsigned(gap + 1)] = heights[unsigned(rightwards)]
+        for gap in range(places[i] - 1, -1, -1):
+            leftwards = max(leftwards, steps[unsigned(gap)])
+            line[unsigned(gap)] = heights[unsigned(leftwards)]
+        shift = first_pair(n, i) - i - 1
+        for j in range(i + 1, n):
+            out[unsigned(shift + j)] = line[unsigned(places[unsigned(j)])]
