@@ -5,6 +5,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -143,7 +144,7 @@ def estimators() -> Iterator[str]:
 
 def main() -> None:
     """Write the page."""
-    with RSession(time_limit=300) as r, warnings.catch_warnings(action="ignore"):
+    with RSession(time_limit=300) as r, warnings.catch_warnings(action="ignore"), redirect_stdout(None):
         found = pd.DataFrame(
             {"size": size, "ratio": race.ratio, **race._asdict()} for size, race in races(r)
         )

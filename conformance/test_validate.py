@@ -200,6 +200,11 @@ print("accepted")
     )
 
 
+def test_the_examples_in_the_docstrings():
+    files = Path(rc.__file__).parent.glob("validate/*.py")
+    assert b"5 passed" in subprocess.check_output([sys.executable, "-m", "pytest", "-q", *files])
+
+
 def test_the_vignette(tmp_path):
     script = Path(__file__).parents[1] / "vignettes/validate_a_migration.py"
     names = runpy.run_path(shutil.copy(script, tmp_path))

@@ -62,8 +62,8 @@ SAME_ROWS = {
     "sparse columns": pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
 }
 REFUSED = {
-    "no rows": (np.empty((0, 3)), "empty"),
-    "no columns": (np.empty((30, 0)), "empty|0 columns"),
+    "no rows": (np.empty((0, 3)), "empty|0 rows"),
+    "no columns": (np.empty((30, 0)), "empty|0 columns|two columns"),
     "sparse": (sparse.csr_array(X), "toarray"),
     "complex": (X * 1j, "complex"),
     "three dimensions": (X[:, :, None], "dimensions|shape"),

@@ -1,7 +1,6 @@
 """Imports point one way, and `import rcluster` stays light."""
 
 import ast
-import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import rcluster as rc
+from rcluster import estimators, validate
 
 PACKAGE = Path(rc.__file__).parent
 LAYERS = [
@@ -65,7 +65,7 @@ print(len(compiled.buffer), sorted(heavy & set(sys.modules)))
 
 
 def test_every_public_name_has_an_example():
-    modules = rc, importlib.import_module("rcluster.estimators")
+    modules = rc, estimators, validate
     public = [getattr(module, name) for module in modules for name in module.__all__]
     assert [item.__name__ for item in public if ">>>" not in item.__doc__] == []
     with pytest.raises(AttributeError):

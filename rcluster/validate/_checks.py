@@ -59,6 +59,11 @@ def against_r(
     ------
     RUnavailable
         If R or rpy2 is missing.
+
+    Examples
+    --------
+    >>> against_r(rc.pam, rc.data("ruspini"), 4).identical
+    True
     """
     for given in (function, *filter(callable, (*args, *kwargs.values()))):
         name = getattr(given, "__name__", repr(given))
@@ -114,6 +119,13 @@ def compare(fit: Any, path: str | PathLike[str]) -> Report:
     -------
     Report
         Of every component but the call, which holds R's variable names.
+
+    Examples
+    --------
+    >>> from rpy2.robjects import r
+    >>> (path,) = r("path <- tempfile(); saveRDS(kmeans(c(0, 1, 9), c(0, 9)), path); path")
+    >>> compare(rc.kmeans([0, 1, 9], [0, 9]), path).identical
+    True
     """
     ours, theirs = (
         _without_calls(without_unkept(value)) for value in (as_r(fit), read_rds(Path(path)))
@@ -147,6 +159,11 @@ def to_r(fit: Any) -> Any:
     Returns
     -------
     rpy2.robjects.RObject
+
+    Examples
+    --------
+    >>> list(to_r(rc.pam(rc.data("ruspini"), 4)).rclass)
+    ['pam', 'partition']
     """
     try:
         from rpy2 import rinterface, robjects

@@ -38,6 +38,12 @@ class Report:
     versions : dict
     r_code : str
         The call that R ran, or where its result came from.
+
+    Examples
+    --------
+    >>> from rcluster.validate import against_r
+    >>> against_r(rc.dist, rc.data("ruspini")).differences
+    []
     """
 
     differences: list[str]

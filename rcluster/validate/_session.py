@@ -20,7 +20,16 @@ _START_SECONDS = 120
 
 
 class RUnavailable(RuntimeError):
-    """R could not be started, crashed, or ran past its time limit."""
+    """R could not be started, crashed, or ran past its time limit.
+
+    Examples
+    --------
+    >>> from rcluster.validate import against_r
+    >>> try:
+    ...     verdict = against_r(rc.dist, [1, 2]).identical
+    ... except RUnavailable:
+    ...     verdict = "unchecked"
+    """
 
 
 class Outcome(NamedTuple):
