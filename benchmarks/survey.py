@@ -144,7 +144,11 @@ def estimators() -> Iterator[str]:
 
 def main() -> None:
     """Write the page."""
-    with RSession(time_limit=300) as r, warnings.catch_warnings(action="ignore"), redirect_stdout(None):
+    with (
+        RSession(time_limit=300) as r,
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(None),
+    ):
         found = pd.DataFrame(
             {"size": size, "ratio": race.ratio, **race._asdict()} for size, race in races(r)
         )

@@ -44,6 +44,7 @@ arguments, add a `theme(...)`.
 | Over 2,000 rows | `fviz_cluster` and `fviz_dend` leave out the labels unless asked for them |
 | Over 10,000 points | They are embedded as an image in SVG and PDF |
 | Over 1,000 widths | `fviz_silhouette` draws each cluster as one shape |
+| Over 60 objects | `fviz_dist` names only some, unless `lab_size` is given |
 | Over 400 objects | `fviz_dist` averages blocks of them |
 
 `gallery.py` writes this page.

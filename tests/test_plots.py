@@ -216,3 +216,11 @@ def test_the_elbow_and_a_function_of_the_user():
 def test_errors_name_the_cause(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize(("lab_size", "step"), [(None, 4), (3, 1)])
+def test_a_crowded_heat_map_names_the_right_rows(lab_size, step):
+    plot = rc.fviz_dist(rc.dist(np.arange(80)), order=False, lab_size=lab_size)
+    ticks = plot.draw().axes[0].get_xticklabels()
+    found = [(tick.get_position()[0], tick.get_text()) for tick in ticks]
+    assert found == [(row, f"{row}-") for row in range(1, 81, step)]

@@ -17,7 +17,10 @@ def named_positions(names: pd.Index) -> pd.Categorical:
     return pd.Categorical.from_codes(np.arange(len(texts)), texts)
 
 
-def position_scale(axis: str, names: pd.Index | None) -> Any:
-    """Return a scale that shows the rows' `names` as they are, or nothing at all."""
+def position_scale(axis: str, names: pd.Index | None, every: int = 1) -> Any:
+    """Return a scale that shows `every` so many of the rows' `names` as they are, or nothing."""
     scale = scale_x_discrete if axis == "x" else scale_y_discrete
-    return scale(breaks=[]) if names is None else scale(labels=[plain(name) for name in names])
+    if names is None:
+        return scale(breaks=[])
+    breaks = True if every == 1 else list(named_positions(names)[::every])
+    return scale(breaks=breaks, labels=[plain(name) for name in names[::every]])

@@ -27,6 +27,7 @@ from rcluster._runtime.arrays import Floats
 _DEFAULT_GRADIENT = {"low": "red", "mid": "white", "high": "blue"}
 _MOST_TILES = 400  # along a side; more are averaged in blocks
 _MOST_OBJECTS = 4000
+_MOST_NAMES, _THINNED_NAMES = 60, 20  # more would overprint at the default size
 
 
 def fviz_dist(
@@ -46,7 +47,7 @@ def fviz_dist(
         Whether to order the objects by Ward's tree, so that clusters show as squares.
     show_labels : bool
     lab_size : float, optional
-        In points.
+        In points. Without it, only some of more than 60 objects are named.
     gradient : dict, optional
         The colours "low", "high" and optionally "mid"; by default red, blue and white.
 
@@ -77,7 +78,8 @@ def fviz_dist(
     plot += geom_raster(
         data=_block_means(matrix) if n > _MOST_TILES else None, interpolation="none"
     )
-    plot += [position_scale("x", shown), position_scale("y", shown)]
+    every = math.ceil(n / _THINNED_NAMES) if n > _MOST_NAMES and lab_size is None else 1
+    plot += [position_scale(axis, shown, every) for axis in "xy"]
     plot += lab_fill_scale(colours, float(matrix.mean()))
     plot += theme_grey() + theme(
         axis_title=element_blank(),

@@ -1,5 +1,7 @@
 """R's ``sample.int`` with equal probabilities. Results count from 0."""
 
+import math
+
 import numpy as np
 
 from rcluster._rbase.stream import ROUNDING, uniform
@@ -39,9 +41,7 @@ def uniform_index(state: Ints, n: int) -> int:
         if n > _LARGEST_INT:
             fraction = (int(2.0**25 * fraction) + uniform(state)) / 2.0**25
         return int(n * fraction)
-    bits = 0
-    while (1 << bits) < n:
-        bits += 1
+    bits = math.frexp(float(n - 1))[1]
     while True:
         value = 0
         for _ in range(bits // 16 + 1):

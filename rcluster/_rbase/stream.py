@@ -7,14 +7,14 @@ import threading
 import numpy as np
 
 from rcluster._runtime.arrays import Ints
-from rcluster._runtime.jit import step
+from rcluster._runtime.jit import inlined, step
 
 WORDS = 624
 # A state is the 624 words, then how many of them are used up, then the sample kind.
 POSITION, ROUNDING = WORDS, WORDS + 1
 
 _KIND_CODES = (10403, 403)  # .Random.seed[1] under "Rejection" and "Rounding"
-_WORD = 0xFFFFFFFF
+_WORD, _LAG = 0xFFFFFFFF, 397
 # R fills the state by z = 69069 z + 1, modulo 2**32; these give each z directly from the seed.
 _DISCARDED = 51
 _MULTIPLIERS = np.full(_DISCARDED + WORDS, 69069).cumprod(dtype=np.uint32)
@@ -59,13 +59,28 @@ if hasattr(os, "register_at_fork"):
 
 
 @step
+def _regenerate(state: Ints) -> None:
+    # In three parts, so that no index wraps round and the loops become vector code.
+    for i in range(WORDS - _LAG):
+        state[i] = _twisted(state[i], state[i + 1], state[i + _LAG])
+    for i in range(_LAG - 1):
+        ahead = i + (WORDS - _LAG)
+        state[ahead] = _twisted(state[ahead], state[ahead + 1], state[i])
+    state[WORDS - 1] = _twisted(state[WORDS - 1], state[0], state[_LAG - 1])
+    state[POSITION] = 0
+
+
+@inlined
+def _twisted(word: int, following: int, lagged: int) -> int:
+    mixed = (word & 0x80000000) | (following & 0x7FFFFFFF)
+    return lagged ^ (mixed >> 1) ^ (-(mixed & 1) & 0x9908B0DF)
+
+
+@inlined
 def uniform(state: Ints) -> float:
     """Spend one word of the stream on a number strictly between 0 and 1."""
     if state[POSITION] >= WORDS:
-        for i in range(WORDS):
-            mixed = (state[i] & 0x80000000) | (state[(i + 1) % WORDS] & 0x7FFFFFFF)
-            state[i] = state[(i + 397) % WORDS] ^ (mixed >> 1) ^ ((mixed & 1) * 0x9908B0DF)
-        state[POSITION] = 0
+        _regenerate(state)
     word: int = state[state[POSITION]]
     state[POSITION] += 1
     word ^= word >> 11
