@@ -78,7 +78,7 @@ def scale_in_place(
 
 
 def _check_scales(table: Table, scales: Floats) -> None:
-    for j in np.flatnonzero((scales < _LEAST_SCALE) | np.isinf(scales)):
+    for j in np.flatnonzero((scales < _LEAST_SCALE) | np.isinf(scales)).tolist():
         if 0 < np.fmax.reduce(np.abs(table.variables[j])) < np.inf:
             column = describe_column(table.schema.names, j, "x")
             raise ValueError(f"the squares of {column} overflow or vanish; change its unit")
