@@ -22,7 +22,7 @@ BUILDERS = [rc.hclust, rc.agnes, rc.diana]
 )
 def test_without_ties_the_linkage_is_scipys(method, in_scipy):
     linkage = rc.hclust(D, method).to_linkage()
-    np.testing.assert_allclose(linkage, hierarchy.linkage(D.values, in_scipy), rtol=1e-13)
+    np.testing.assert_allclose(linkage, hierarchy.linkage(US, in_scipy), rtol=1e-13)
 
 
 @pytest.mark.parametrize("seed", range(10))

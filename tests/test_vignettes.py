@@ -95,6 +95,7 @@ def test_the_examples_in_the_docs(page):
     assert doctest.DocTestRunner(optionflags=flags).run(examples).failed == 0
 
 
+@pytest.mark.filterwarnings("ignore:non-uniform")
 def test_the_translations_from_r_run_and_cover_every_function(tmp_path, monkeypatch):
     page = (ROOT / "docs/from-r.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)

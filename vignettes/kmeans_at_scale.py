@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_boxplot, geom_line, ggplot, labs, theme, theme_bw
+from plotnine import aes, coord_flip, geom_boxplot, geom_line, ggplot, labs, theme, theme_bw
 from sklearn.cluster import DBSCAN
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
@@ -79,7 +79,10 @@ count = rc.nbclust(few, rc.large_kmeans, "wss", seed=0)  # or fviz_nbclust with 
 print("Six groups; the elbow is at", count.k, end="\n\n")
 
 by_start = (
-    ggplot(starts, aes("start", "excess")) + geom_boxplot() + labs(x="", y="% above the best")
+    ggplot(starts, aes("start", "excess"))
+    + geom_boxplot()
+    + coord_flip()
+    + labs(x="", y="% above the best")
 )
 skipping = (
     ggplot(pd.concat(histories[1:3]), aes("iteration", "skipped", color="method"))
