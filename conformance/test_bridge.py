@@ -48,3 +48,7 @@ def test_missing_r_is_an_error(monkeypatch, tmp_path):
     monkeypatch.setenv("R_HOME", str(tmp_path))
     with RSession() as session, pytest.raises(RUnavailable, match="could not be started"):
         session.evaluate("1")
+
+
+def test_many_vectors_do_not_wear_the_worker_out(r):
+    assert r.evaluate("as.list(1:40000)").data[-1].data == [40000]

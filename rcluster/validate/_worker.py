@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,9 @@ def from_sexp(ri: Any, item: Any) -> RValue:
 
 
 def _flat(vector: Any) -> Any:
-    return np.array(vector.memoryview() if len(vector) else []).ravel(order="F")
+    # Not `memoryview`: in rpy2 3.5 each call loses a reference to None, which ends Python 3.11.
+    view = SimpleNamespace(__array_interface__=vector.__array_interface__) if len(vector) else []
+    return np.array(view).ravel(order="F")
 
 
 def serve() -> None:
