@@ -1,4 +1,4 @@
-"""Every function against R, on sizes and kinds of data that nothing was tuned to.
+"""The functions against R, on sizes and kinds of data that nothing was tuned to.
 
 ``python -m benchmarks.survey`` writes docs/speed-survey.md and its chart.
 """
@@ -26,8 +26,10 @@ INTRODUCTION = """\
 # Survey of speed
 
 `python -m benchmarks.survey` writes this page, by the method and on the machine of
-[Speed](speed.md). Each cell holds our time and how many times quicker that is than R; the answers
-were identical. Rows are frames of 6 columns unless the call says otherwise. A tiny input has the
+[Speed](speed.md). Each cell holds our time and how many times quicker that is than R. The results
+agreed; printouts and figures were only timed.
+
+Rows are frames of 6 columns unless the call says otherwise. A tiny input has the
 rows given, a usual one 10 times as many, and a tenfold one 100 times. The slowest come first.
 
 ![The ratio to R of every call, against our time](figures/survey.png)
