@@ -86,8 +86,9 @@ def from_sexp(ri: Any, item: Any) -> RValue:
 
 def _flat(vector: Any) -> Any:
     # Not `memoryview`: in rpy2 3.5 each call loses a reference to None, which ends Python 3.11.
-    view = SimpleNamespace(__array_interface__=vector.__array_interface__) if len(vector) else []
-    return np.array(view).ravel(order="F")
+    if len(vector) == 0:
+        return np.empty(0)
+    return np.array(SimpleNamespace(__array_interface__=vector.__array_interface__)).ravel("F")
 
 
 def serve() -> None:
