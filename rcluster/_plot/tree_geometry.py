@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.trees.layout import spans
+from rcluster._algorithms.trees.layout import child_nodes, spans
 from rcluster._results.trees import Hclust
 from rcluster._runtime.arrays import Floats, Ints
 
@@ -22,8 +22,7 @@ class Geometry(NamedTuple):
 def geometry(tree: Hclust, k: int | None) -> Geometry:
     """Lay out `tree`; its k - 1 highest nodes are removed to leave the groups."""
     n, merge = tree.order.size, tree.merge
-    # Nodes are numbered as in SciPy: first the objects, then the rows of `merge`.
-    children = np.where(merge < 0, -merge - 1, merge + n - 1)
+    children = child_nodes(merge)
     first, middle, stop = spans(merge, tree.order - 1).T
     places = tree.order.argsort()
     x = (places + 1.0).tolist()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.scaling import Scaling
-from rcluster._algorithms.trees.layout import banner_coefficient, spans
+from rcluster._algorithms.trees.layout import banner_coefficient, child_nodes, spans
 from rcluster._inputs.names import has_names, names_or_none
 from rcluster._inputs.table import Table
 from rcluster._printing.calls import Call
@@ -53,8 +53,7 @@ class Tree(Result):
     def to_linkage(self) -> Floats:
         """Return the tree as the linkage matrix that SciPy and seaborn take."""
         first, _, stop = spans(self.merge, self.order - 1).T
-        nodes = np.where(self.merge < 0, -self.merge - 1, self.merge + self.order.size - 1)
-        return np.column_stack([nodes, self._as_hclust().height, stop - first])
+        return np.column_stack([child_nodes(self.merge), self._as_hclust().height, stop - first])
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the dendrogram of `fviz_dend`, which takes the `options`."""

@@ -67,8 +67,8 @@ class CentreClusterer(
     def _distances(self, X: NDArray[Any]) -> NDArray[np.float64]:
         if self.metric == "precomputed":
             return X[:, self.medoid_indices_].astype(np.float64)
-        if self.metric == "cosine":
-            X = X / np.linalg.norm(X, axis=1, keepdims=True)
-        return cdist(
-            X, self.cluster_centers_, "cityblock" if self.metric == "manhattan" else "euclidean"
-        )
+        metric: Any = "cityblock" if self.metric == "manhattan" else "euclidean"
+        return cdist(self._as_clustered(X), self.cluster_centers_, metric)
+
+    def _as_clustered(self, X: NDArray[Any]) -> NDArray[Any]:
+        return X / np.linalg.norm(X, axis=1, keepdims=True) if self.metric == "cosine" else X

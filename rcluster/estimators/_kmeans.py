@@ -90,15 +90,10 @@ class KMeans(CentreClusterer):
             return self.fit(X)
         rows = np.asarray(self._new_rows(X))
         labels = self.result_.predict(rows).to_numpy() - 1
-        points = (
-            rows / np.linalg.norm(rows, axis=1, keepdims=True) if self.metric == "cosine" else rows
-        )
         offsets = np.zeros(self.cluster_centers_.shape)
-        np.add.at(offsets, labels, points - self.cluster_centers_[labels])
+        np.add.at(offsets, labels, self._as_clustered(rows) - self.cluster_centers_[labels])
         self._counts = self._counts + np.bincount(labels, minlength=self._counts.size)
-        centres = self.cluster_centers_ + offsets / self._counts[:, None]
-        if self.metric == "cosine":
-            centres /= np.linalg.norm(centres, axis=1, keepdims=True)
+        centres = self._as_clustered(self.cluster_centers_ + offsets / self._counts[:, None])
         self.cluster_centers_ = centres.astype(self.cluster_centers_.dtype)
         self.result_ = replace(self.result_, _centres=self.cluster_centers_.copy())
         self.labels_, self.inertia_ = self.predict(X), -self.score(X)

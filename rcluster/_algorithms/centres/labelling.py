@@ -41,20 +41,14 @@ class Plan(NamedTuple):
     most_groups: int
 
 
-def new_plan(
-    transform: Transform,
-    ranges: Ranges,
-    centres: Floats,
-    method: int,
-    most_groups: int = _MOST_GROUPS,
-) -> Plan:
+def new_plan(transform: Transform, ranges: Ranges, centres: Floats, method: int) -> Plan:
     """Plan a run that starts from `centres`."""
     p = centres.shape[1]
     middle = np.zeros(padded(p))
     middle[:p] = centres.mean(axis=0)
     reach = np.abs(np.vstack([ranges.lows, ranges.highs, centres]) - middle[:p]).max()
     frame = Frame(middle, float(np.ldexp(1.0, -np.frexp(reach)[1])))
-    return Plan(uuid.uuid4(), transform, method, frame, most_groups if method == AUTO else 1)
+    return Plan(uuid.uuid4(), transform, method, frame, _MOST_GROUPS if method == AUTO else 1)
 
 
 class Relabeller(NamedTuple):

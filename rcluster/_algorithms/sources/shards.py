@@ -108,7 +108,7 @@ class Shard:
         if transform.cosine and "factors" not in self.cache:
             self.cache["factors"] = np.zeros(n)
         merged: list[_Result] = []
-        length = max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
+        length = _block_length(p)
 
         def work(start: int, stop: int) -> None:
             skipped = edges is not None and not needs_rows(slice(start, stop))
@@ -140,7 +140,7 @@ class Shard:
     def in_order(self, length: int | None = None) -> Iterator[NDArray[Any]]:
         """Yield all the rows, at most `length` at a time."""
         (n, p), edges = self.reader.shape, self.reader.edges
-        length = length or max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
+        length = length or _block_length(p)
         for start, stop in pairwise([*range(0, n, length), n] if edges is None else edges.tolist()):
             rows = self.reader.read(slice(start, stop))
             yield from (rows[first : first + length] for first in range(0, len(rows), length))
@@ -188,6 +188,10 @@ def _take(shard: Shard, wanted: Ints) -> list[Taken]:
         places = within(shard.offset, n)
         return taken(shard.reader.read(places), places, shard.weights, shard.offset)
     return shard.each_block(from_block, operator.add, new_transform(p), 0, needs_rows=needs_rows)
+
+
+def _block_length(p: int) -> int:
+    return max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
 
 
 def _contiguous(rows: NDArray[Any], by_rows: bool) -> NDArray[Any]:

@@ -23,6 +23,11 @@ def merge_table(names: Ints, objects_first: bool = True) -> Ints:
     return np.array(rows, np.int64).reshape(-1, 2)
 
 
+def child_nodes(merge: Ints) -> Ints:
+    """Return `merge` with its nodes numbered as in SciPy: from 0, the objects and then the rows."""
+    return np.where(merge < 0, -merge - 1, merge + len(merge))
+
+
 def leaf_order(merge: Ints) -> Ints:
     """Return the objects from left to right, counting from 0."""
     rows, order, waiting = merge.tolist(), [], [len(merge) or -1]
