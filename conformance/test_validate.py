@@ -1,5 +1,6 @@
 """rcluster.validate as users call it."""
 
+import multiprocessing
 import runpy
 import shutil
 import subprocess
@@ -210,3 +211,15 @@ def test_the_vignette(tmp_path):
     names = runpy.run_path(shutil.copy(script, tmp_path))
     assert [report.identical for report in names["reports"].values()] == [True, True, True, False]
     assert len(list(names["OUTPUT"].glob("*.html"))) == 4
+
+
+def distances_agree(n):
+    return all(against_r(rc.dist, np.arange(n + more) ** 2).identical for more in range(10))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_forked_children_each_get_an_r_of_their_own():
+    assert distances_agree(2)
+    with multiprocessing.get_context("fork").Pool(2) as children:
+        assert children.map_async(distances_agree, [100, 200], 1).get(timeout=120) == [True] * 2
+    assert distances_agree(2)

@@ -41,10 +41,11 @@ from rcluster._runtime.options import options
 if TYPE_CHECKING:
     from rcluster._plot.clusters import fviz_cluster
     from rcluster._plot.dendrogram import fviz_dend
-    from rcluster._plot.distances import fviz_dist, get_clust_tendency
+    from rcluster._plot.distances import fviz_dist
     from rcluster._plot.nbclust import fviz_gap_stat, fviz_nbclust
     from rcluster._plot.scree import fviz_eig
     from rcluster._plot.silhouette import fviz_silhouette
+    from rcluster._plot.tendency import get_clust_tendency
 
 __version__ = "0.1.0"
 __all__ = [
@@ -109,7 +110,7 @@ _PLOT_MODULES = {
     "fviz_dend": "dendrogram",
     "fviz_eig": "scree",
     "fviz_dist": "distances",
-    "get_clust_tendency": "distances",
+    "get_clust_tendency": "tendency",
     "fviz_gap_stat": "nbclust",
     "fviz_nbclust": "nbclust",
     "fviz_silhouette": "silhouette",

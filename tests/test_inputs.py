@@ -165,3 +165,10 @@ def test_the_input_is_never_changed():
     np.testing.assert_array_equal(x, GAPPY)
     assert x.flags.writeable
     assert matrix.flags.writeable
+
+
+def test_the_distances_of_nbclust_are_matched_to_the_rows_by_name():
+    us = rc.scale(rc.data("USArrests"))
+    with pytest.warns(rc.DiffersFromR, match="matched by name"):
+        found = rc.nbclust(us, rc.pam, diss=rc.dist(us.sort_values("Rape")))
+    np.testing.assert_allclose(found.scores, rc.nbclust(us, rc.pam).scores, rtol=1e-12)

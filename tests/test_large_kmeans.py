@@ -249,7 +249,7 @@ X = rc.data("USArrests")
         (X * 1e200, {}, "rescale"),
         (X.reset_index(), {}, "'index'.*text"),
         (X, {"k": 51}, "more cluster centers"),
-        (X, {"k": 2.5}, "whole number"),
+        (X, {"k": 2.5}, "positive integer"),
         (X, {"init": X[:2]}, "has 2 centres"),
         (X, {"init": X.iloc[:3, :2]}, "lacks the fit's columns"),
         (X, {"init": "forgy"}, "should be one of"),

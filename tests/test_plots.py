@@ -224,3 +224,16 @@ def test_a_crowded_heat_map_names_the_right_rows(lab_size, step):
     ticks = plot.draw().axes[0].get_xticklabels()
     found = [(tick.get_position()[0], tick.get_text()) for tick in ticks]
     assert found == [(row, f"{row}-") for row in range(1, 81, step)]
+
+
+def test_points_follow_a_mapping_that_is_added_to_the_plot():
+    lines = (rc.fviz_nbclust(US, rc.pam, k_max=4) + p9.aes(alpha="y")).draw().axes[0].lines
+    assert (
+        len({line.get_markerfacecolor() for line in lines if line.get_linestyle() == "None"}) == 4
+    )
+
+
+def test_one_limit_can_be_left_open():
+    low, high = FIT.plot(xlim=(None, 9)).draw().axes[0].get_xlim()
+    assert low < FIT.plot().data["x"].min()
+    assert high >= 9

@@ -176,3 +176,15 @@ print(rc.silhouette(np.arange(50) % 3, dmatrix=rc.dist(x, "canberra").as_matrix(
         for off in "01"
     ]
     assert outputs[0] == outputs[1]
+
+
+def test_a_thread_can_call_after_the_main_one_has_ended():
+    program = """
+import threading, numpy as np, rcluster as rc
+def late():
+    threading.main_thread().join()
+    with rc.options(threads=2):
+        print(rc.dist(np.ones((3000, 5))).Size)
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"3000\n"

@@ -227,3 +227,17 @@ def test_a_cluster_of_processes_survives_the_loss_of_a_worker():
         assert isinstance(fit.cluster, da.Array)
         assert_same_kmeans(fit, expected)
         assert_same_clara(rc.clara(da.from_array(NARROW, chunks=(UNEVEN, -1)), 4), expected_clara)
+
+
+def test_a_fit_on_a_dask_frame_has_its_summary_and_fitted_rows():
+    frame = pd.DataFrame(NARROW, np.arange(N) * 2, [*"abcd"])
+    lazy, held = (rc.large_kmeans(x, 3, seed=0) for x in (dd.from_pandas(frame, 3), frame))
+    assert str(lazy.summary()) == str(held.summary())
+    pd.testing.assert_frame_equal(lazy.fitted(), held.fitted())
+
+
+def test_a_null_list_in_parquet_is_a_missing_row(tmp_path):
+    lists = pa.array([[1.0, 2.0], [3.0, 4.0], None, [5.0, 6.0]], pa.list_(pa.float64(), 2))
+    pq.write_table(pa.table({"v": lists}), tmp_path / "x.parquet")
+    with pytest.raises(ValueError, match=r"missing.*row 3"):
+        rc.large_kmeans(tmp_path / "x.parquet", 2)

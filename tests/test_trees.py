@@ -132,3 +132,11 @@ def test_statistics_agree_with_scikit_learn(seed):
     assert stats.ch == pytest.approx(metrics.calinski_harabasz_score(US, labels))
     assert stats.avg_silwidth == pytest.approx(metrics.silhouette_score(US, labels))
     assert stats.corrected_rand == pytest.approx(metrics.adjusted_rand_score(labels, other))
+
+
+def test_the_colours_of_a_dendrogram_can_be_an_array():
+    tree, colours = rc.hclust(rc.dist([0, 1, 5, 7])), np.array(["red", "blue"])
+    plot = rc.fviz_dend(tree, 2, k_colors=colours, rect=True, rect_border=colours)
+    assert plot.data["col"].unique().tolist() == ["#FF0000", "#0000FF"]
+    with pytest.raises(ValueError, match="0 colours"):
+        rc.fviz_dend(tree, 2, k_colors=[])

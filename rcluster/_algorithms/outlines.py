@@ -71,10 +71,7 @@ def confidence_ellipse(points: Floats, level: float) -> Floats | None:
     errors = np.sqrt(covariance.diagonal())
     lag = math.acos(np.clip(covariance[0, 1] / errors.prod(), -1, 1) if errors.all() else 0)
     angles = np.linspace(0, 2 * np.pi, 100)[:, None] + [lag / 2, -lag / 2]
-    vertices: Floats = points.mean(axis=0) + math.sqrt(-2 * math.log1p(-level)) * errors * np.cos(
-        angles
-    )
-    return vertices
+    return points.mean(axis=0) + math.sqrt(-2 * math.log1p(-level)) * errors * np.cos(angles)
 
 
 OUTLINES: dict[str, Callable[[Floats, float], Floats | None]] = {

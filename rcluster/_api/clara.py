@@ -25,9 +25,10 @@ from rcluster._api.medoid_fits import (
     TINY_SCALE,
     silhouette_info,
 )
-from rcluster._inputs.arguments import choice, flag, listing, whole_number
+from rcluster._inputs.arguments import choice, listing
 from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
 from rcluster._inputs.recording import current_call, records_call, was_given
+from rcluster._inputs.signatures import Level, checks_types
 from rcluster._inputs.table import Table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.stream import stream
@@ -47,6 +48,7 @@ _NA_FORMULA = (
 
 
 @records_call
+@checks_types
 def clara(
     x: Any,
     k: int,
@@ -55,7 +57,7 @@ def clara(
     cluster_only: bool = False,
     samples: int = 5,
     sampsize: int | None = None,
-    trace: int = 0,
+    trace: Level = 0,
     medoids_x: bool = True,
     keep_data: bool | None = None,
     rngR: bool = False,
@@ -112,16 +114,14 @@ def clara(
     """
     if isinstance(x, Dissimilarity):
         raise TypeError("'x' is a \"dist\" object, but should be a data matrix or frame; use pam")
-    metric, stand = choice("metric", metric, METRICS), flag("stand", stand)
-    cluster_only, medoids_x = flag("cluster_only", cluster_only), flag("medoids_x", medoids_x)
-    keep_data = medoids_x if keep_data is None else flag("keep_data", keep_data)
-    rngR, pamLike, trace = flag("rngR", rngR), flag("pamLike", pamLike), int(trace)
-    rescaling = SCALED_UP if flag("correct_d", correct_d) else SCALED_DOWN
+    metric = choice("metric", metric, METRICS)
+    keep_data = medoids_x if keep_data is None else keep_data
+    rescaling = SCALED_UP if correct_d else SCALED_DOWN
     if keep_data and not medoids_x:
         raise ValueError("when 'medoids.x' is FALSE, 'keep.data' must be too")
     given = (BlockedInput if lives_outside_memory(x) else TableInput)(x, columns, metric, stand)
     index, n = given.index, len(given.index)
-    k, samples, sampsize = _counts(n, k, samples, sampsize, rngR)
+    sampsize = _sample_size(n, k, samples, sampsize, rngR)
     if given.has_missing and not was_given("correct_d"):
         warn(_NA_FORMULA, RWarning)
 
@@ -166,13 +166,13 @@ def clara(
     )
 
 
-def _counts(n: int, k: int, samples: int, sampsize: int | None, rngR: bool) -> tuple[int, int, int]:
-    k, samples = whole_number("k", k), whole_number("samples", samples)
+def _sample_size(n: int, k: int, samples: int, sampsize: int | None, rngR: bool) -> int:
+    """Check the counts against one another, and return the rows in a sample."""
     if not 1 <= k < n:
         raise ValueError(
             f"The number of cluster should be at least 1 and at most n-1. (k is {k} and n is {n})"
         )
-    size = min(n, 40 + 2 * k) if sampsize is None else whole_number("sampsize", sampsize)
+    size = min(n, 40 + 2 * k) if sampsize is None else sampsize
     if size <= k:
         raise ValueError(f"'sampsize' should be at least {k + 1} = max(2, 1+ number of clusters)")
     if size > n:
@@ -183,7 +183,7 @@ def _counts(n: int, k: int, samples: int, sampsize: int | None, rngR: bool) -> t
         raise ValueError("'samples' should be at least 1")
     if not rngR and min(size, n - size + k) > OWN_GENERATOR_PERIOD:
         raise ValueError(f"clara's own generator cannot draw {size:,} rows; pass rngR=True")
-    return k, samples, size
+    return size
 
 
 def _search(

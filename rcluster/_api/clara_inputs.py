@@ -17,7 +17,8 @@ from rcluster._algorithms.medoids.clara_blocks import (
 from rcluster._algorithms.sources.points import new_transform
 from rcluster._algorithms.sources.shards import take
 from rcluster._api.medoid_fits import METRICS, medoid_model, prepare
-from rcluster._inputs.ranges import check_spread, warn_if_distances
+from rcluster._inputs.ranges import check_spread
+from rcluster._inputs.suspicions import warn_if_distances
 from rcluster._inputs.table import Table, chosen_columns, read_table
 from rcluster._results.prediction import MedoidModel
 from rcluster._runtime.arrays import Ints
@@ -66,7 +67,7 @@ class TableInput:
 
     def model(self, medoids: Ints, rescaling: int) -> MedoidModel:
         """Keep what `predict` needs."""
-        return medoid_model(self._x, self.table, self._prepared, medoids, rescaling)
+        return medoid_model(self._x, self._prepared, medoids, rescaling)
 
 
 class BlockedInput:
@@ -78,7 +79,8 @@ class BlockedInput:
         self._opened = opened = open_rows(x, "x", columns=columns)
         (n, p), self.index = opened.source.shape, opened.index
         ranges = checked_ranges(opened, new_transform(p))
-        check_spread((ranges.highs - ranges.lows).max(), metric == "euclidean" and not stand, "x")
+        power = 2 if metric == "euclidean" and not stand else 1
+        check_spread((ranges.highs - ranges.lows).max(), power, "x")
         scaling = absolute_deviation_scaling(opened.source, opened.is_integer) if stand else None
         self.has_missing = scaling is not None and not scaling.scale.all()  # a constant column
         self.rows = cluster_rows(np.empty((p, 0)), n, METRICS[metric], self.has_missing)
@@ -92,10 +94,8 @@ class BlockedInput:
 
     def labelled(self, fit: ClaraFit, rescaling: int) -> Labelled:
         """Label all the rows."""
-        medoids, mends = (
-            self._blocked.medoids(fit.clusters.medoids, rescaling),
-            not settings.r_faults,
-        )
+        medoids = self._blocked.medoids(fit.clusters.medoids, rescaling)
+        mends = not settings.r_faults
         sizes, mended = self._blocked.census(medoids)
         in_sample = medoids._replace(positions=fit.sample.searchsorted(medoids.positions))
         of_sample = in_sample.label(take(self._opened.source, fit.sample).rows, 0)[mends]

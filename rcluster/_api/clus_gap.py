@@ -10,9 +10,11 @@ from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.gap import Box, box_around
 from rcluster._api.clusterers import Clusterer, Sweep, begin_sweep
 from rcluster._api.dist import space_of_rows
-from rcluster._inputs.arguments import choice, whole_number
-from rcluster._inputs.ranges import check_complete, check_values, warn_if_distances
+from rcluster._inputs.arguments import choice
+from rcluster._inputs.ranges import check_complete, check_values
 from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.signatures import Count, checks_types
+from rcluster._inputs.suspicions import warn_if_distances
 from rcluster._inputs.table import Table, read_table
 from rcluster._rbase.stream import stream
 from rcluster._rbase.summation import one_pass_means
@@ -28,11 +30,12 @@ _MOST_SETS_PER_THREAD = 8
 
 
 @records_call
+@checks_types
 def clusGap(
     x: Any,
     FUNcluster: Clusterer,
     K_max: int,
-    B: int = 100,
+    B: Count = 100,
     d_power: float = 1,
     spaceH0: str = "scaledPCA",
     verbose: bool = False,
@@ -74,13 +77,11 @@ def clusGap(
     4
     """
     rotated = choice("spaceH0", spaceH0, ("scaledPCA", "original")) == "scaledPCA"
-    table, K_max, sets = read_table(x), whole_number("K_max", K_max), whole_number("B", B)
+    table = read_table(x)
     if not 2 <= K_max < table.n:
         raise ValueError(
             f"'K_max' must be at least 2 and less than the {table.n} rows, not {K_max}"
         )
-    if sets != B or sets < 1:
-        raise ValueError("'B' has to be a positive integer")
     if not 0 < d_power < np.inf:
         raise ValueError(f"'d_power' must be positive, not {d_power}")
     check_complete(table, "x") if rotated else check_values(table, squared=True)
@@ -92,23 +93,23 @@ def clusGap(
     say = sys.stdout.write if verbose else len
     say(f"Clustering k = 1,2,..., K.max (= {K_max}): .. ")
     observed = _log_dispersions([begin(table)], d_power)[0]
-    say(f'done\nBootstrapping, b = 1,2,..., B (= {sets})  [one "." per sample]:\n')
-    box, simulated = box_around(table.variables, rotated), np.empty((sets, K_max))
+    say(f'done\nBootstrapping, b = 1,2,..., B (= {B})  [one "." per sample]:\n')
+    box, simulated = box_around(table.variables, rotated), np.empty((B, K_max))
     fitting = _VALUES_IN_BATCH // (table.n * (len(table.columns) + K_max))
     batch = max(1, min(fitting, settings.threads * _MOST_SETS_PER_THREAD))
-    with Progress("clusGap", "reference sets", sets) as progress:
-        for first in range(0, sets, batch):
-            numbers = range(first + 1, min(first + batch, sets) + 1)
+    with Progress("clusGap", "reference sets", B) as progress:
+        for first in range(0, B, batch):
+            numbers = range(first + 1, min(first + batch, B) + 1)
             begun = [begin(_reference_set(table, box)) for _ in numbers]
             simulated[first : first + batch] = _log_dispersions(begun, d_power, progress)
-            say("".join("." + f" {b} \n" * (b % 50 == 0 or b == sets) for b in numbers))
+            say("".join("." + f" {b} \n" * (b % 50 == 0 or b == B) for b in numbers))
 
     expected = one_pass_means(simulated.T)
     with np.errstate(invalid="ignore"):
-        variances = np.square(simulated - expected).sum(axis=0) / (sets - 1)
-        columns = observed, expected, expected - observed, np.sqrt((1 + 1 / sets) * variances)
+        variances = np.square(simulated - expected).sum(axis=0) / (B - 1)
+        columns = observed, expected, expected - observed, np.sqrt((1 + 1 / B) * variances)
     shape = "scaledPCA" if rotated else "original"
-    return ClusGap(np.column_stack(columns), current_call(), shape, table.n, sets)
+    return ClusGap(np.column_stack(columns), current_call(), shape, table.n, B)
 
 
 def _reference_set(table: Table, box: Box) -> Table:

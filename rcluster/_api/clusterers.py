@@ -9,8 +9,8 @@ import pandas as pd
 from rcluster._algorithms.centres.restarts import Problem
 from rcluster._api.clara import clara
 from rcluster._api.hclust import cutree
-from rcluster._api.hcut import hcut, tree_for_cutting
-from rcluster._api.kmeans import Method, kmeans
+from rcluster._api.hcut import hcut, hcut_tree
+from rcluster._api.kmeans import Method, kmeans, kmeans_method
 from rcluster._api.pam import pam
 from rcluster._inputs.labels import read_labels
 from rcluster._inputs.ranges import check_complete
@@ -40,14 +40,12 @@ def begin_sweep(
     advance: Callable[[int], None] = lambda _: None,
 ) -> Sweep:
     """Start to cluster `x` into each of `counts` groups; `advance` hears of each finished fit."""
-    if not callable(clusterer):
-        raise TypeError(f"'FUNcluster' must be a function such as rc.kmeans, not {clusterer!r}")
     if clusterer is kmeans and "trace" not in options:
         table = x if isinstance(x, Table) else read_table(x)
-        return _begin_kmeans(table, counts, Method.checked(**options), advance)
+        return _begin_kmeans(table, counts, kmeans_method(**options), advance)
 
     def cut_all() -> Ints:
-        tree, _, _ = tree_for_cutting(x, **options)
+        tree, _, _ = hcut_tree(x, **options)
         advance(len(counts))
         return np.asarray(cutree(tree, counts)).T.reshape(len(counts), -1) - 1
 

@@ -12,11 +12,13 @@ from rcluster._algorithms.distance.gower import GRADED, MATCHED, PRESENCE, Gower
 from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._api.medoid_fits import METRICS
-from rcluster._inputs.arguments import choice, flag
+from rcluster._inputs.arguments import choice
 from rcluster._inputs.mixed import Mixed, read_mixed
 from rcluster._inputs.names import one_for_each_column
-from rcluster._inputs.ranges import check_values, locate, warn_of_binary_columns
+from rcluster._inputs.ranges import check_values, locate
 from rcluster._inputs.recording import records_call, was_given
+from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.suspicions import warn_of_binary_columns
 from rcluster._inputs.table import Table, read_table
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.dissimilarity import Dissimilarity
@@ -31,6 +33,7 @@ _ALTERNATIVE = "cluster a sample of the rows"
 
 
 @records_call
+@checks_types
 def daisy(
     x: Any,
     metric: str = "euclidean",
@@ -75,13 +78,9 @@ def daisy(
     >>> d.Types, d.values[:2].round(4)
     (('N', 'N', 'A', 'N', 'O', 'O', 'I', 'I'), array([0.8875, 0.5272]))
     """
-    metric, stand = (
-        choice("metric", metric, ("euclidean", "manhattan", "gower")),
-        flag("stand", stand),
-    )
+    metric = choice("metric", metric, ("euclidean", "manhattan", "gower"))
     warns_bin, warns_asym, warns_const = (
-        flag("a warning switch", warnType if given is None else given)
-        for given in (warnBin, warnAsym, warnConst)
+        warnType if given is None else given for given in (warnBin, warnAsym, warnConst)
     )
     mixed = read_mixed(x, type)
     _take_logarithms(mixed, is_frame=not isinstance(x, np.ndarray | list | tuple))
@@ -146,11 +145,10 @@ def _take_logarithms(mixed: Mixed, is_frame: bool) -> None:
 def _faults_of_r(table: Table, right: list[str], as_in_r: list[str]) -> list[str]:
     """Say which of R's faults this input is open to."""
     present = [j for j, letter in enumerate(right) if letter == "A" and _all_present(table, j)]
+    retyped, pooled = right != as_in_r, right.count("T") > 1
     faults = {
-        "The types 'factor', 'ordered' and 'numeric' were applied; R ignores them.": right
-        != as_in_r,
-        "Each 'ordratio' column was ranked by itself; R ranks them in one pool.": right.count("T")
-        > 1,
+        "The types 'factor', 'ordered' and 'numeric' were applied; R ignores them.": retyped,
+        "Each 'ordratio' column was ranked by itself; R ranks them in one pool.": pooled,
         "A column that is present in every row counts as a match; R leaves it out.": bool(present),
     }
     return [text for text, applies in faults.items() if applies]
@@ -195,7 +193,7 @@ def _standardise(table: Table, warns: bool) -> None:
 
 def _weights(weights: ArrayLike, table: Table) -> Floats:
     names = table.schema.names
-    values = one_for_each_column(weights, names)
+    values = one_for_each_column("weights", weights, names)
     if values.size not in (1, len(names)):
         raise ValueError(f"'weights' must be of length p (or 1); p is {len(names)}")
     if not (np.isfinite(values) & (values >= 0)).all():

@@ -11,9 +11,10 @@ from rcluster._algorithms.distance import spaces
 from rcluster._algorithms.distance.given import Given, given_condensed, given_matrix, lower_triangle
 from rcluster._algorithms.distance.rows import dist_rows
 from rcluster._algorithms.distance.storage import to_condensed
-from rcluster._inputs.arguments import choice, flag
+from rcluster._inputs.arguments import choice
 from rcluster._inputs.dissimilarities import read_dissimilarities
 from rcluster._inputs.ranges import check_powers
+from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
@@ -28,6 +29,7 @@ METHODS = {
 }
 
 
+@checks_types
 def dist(
     x: Any, method: str = "euclidean", diag: bool = False, upper: bool = False, p: float = 2
 ) -> Dissimilarity:
@@ -52,7 +54,7 @@ def dist(
     >>> rc.dist([[0, 0], [3, 4]]).values
     array([5.])
     """
-    method, diag, upper = dist_method("method", method), flag("diag", diag), flag("upper", upper)
+    method = dist_method("method", method)
     table = read_table(x)
     alternative = "pam, clara and silhouette(labels, data=x) work from the rows themselves"
     values = to_condensed(space_of_rows(table, method, p), alternative)
@@ -60,6 +62,7 @@ def dist(
     return Dissimilarity(values, table.index, method, power, Diag=diag, Upper=upper)
 
 
+@checks_types
 def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     """Take the lower triangle of a square matrix as dissimilarities, as R's ``as.dist`` does.
 
@@ -79,7 +82,6 @@ def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     >>> rc.as_dist([[0, 1, 2], [1, 0, 3], [2, 3, 0]]).values
     array([1., 2., 3.])
     """
-    diag, upper = flag("diag", diag), flag("upper", upper)
     if isinstance(m, Dissimilarity):
         return replace(m, Diag=diag or m.Diag, Upper=upper or m.Upper)
     values, index = read_dissimilarities(m, "m")

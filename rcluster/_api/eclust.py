@@ -11,8 +11,9 @@ from rcluster._api.kmeans import kmeans
 from rcluster._api.pam import pam
 from rcluster._api.random import own_seed
 from rcluster._api.scale import scale
-from rcluster._inputs.arguments import choice, flag
+from rcluster._inputs.arguments import choice
 from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
 from rcluster._results.enhanced import EnhancedClara, EnhancedKmeans, EnhancedPam, Extras
 
@@ -24,6 +25,7 @@ _CLUSTERERS: dict[str, Any] = {
 
 
 @records_call
+@checks_types
 def eclust(
     x: Any,
     FUNcluster: str = "kmeans",
@@ -81,7 +83,7 @@ def eclust(
         options |= {"hc_func": name, "hc_metric": hc_metric, "hc_method": hc_method}
     if "cluster_only" in options:
         raise TypeError("eclust needs the whole fit, so 'cluster_only' cannot be passed on")
-    table, gap = read_table(scale(x) if flag("stand", stand) else x), None
+    table, gap = read_table(scale(x) if stand else x), None
     with own_seed(seed):
         if k is None:
             gap = clusGap(table, clusterer, k_max, nboot, verbose=verbose, **options)
@@ -89,5 +91,5 @@ def eclust(
         fit = clusterer(table, k, **options)
     if clusterer is hcut:
         return replace(fit, _cut=fit._cut._replace(gap_stat=gap))
-    extras = Extras(table, current_call(), gap, flag("graph", graph))
+    extras = Extras(table, current_call(), gap, graph)
     return enhanced(**fit.__getstate__(), _extras=extras)

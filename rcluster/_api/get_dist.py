@@ -7,8 +7,8 @@ import pandas as pd
 from rcluster._algorithms.distance.correlation import kendall_distances, pearson_distances
 from rcluster._api.dist import dist, dist_method
 from rcluster._api.scale import scale
-from rcluster._inputs.arguments import flag
 from rcluster._inputs.ranges import check_values
+from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
@@ -16,6 +16,7 @@ from rcluster._runtime.conditions import RWarning, warn
 _CORRELATIONS = ("pearson", "spearman", "kendall")
 
 
+@checks_types
 def get_dist(
     x: Any, method: str = "euclidean", stand: bool = False, *, p: float = 2
 ) -> Dissimilarity:
@@ -41,7 +42,7 @@ def get_dist(
     >>> rc.get_dist([[1, 2, 3], [2, 4, 9], [3, 2, 1]], "spearman").values
     array([0., 2., 2.])
     """
-    if flag("stand", stand):
+    if stand:
         x = scale(x)
     if method not in _CORRELATIONS:
         return dist(x, dist_method("method", method, also=_CORRELATIONS), p=p)

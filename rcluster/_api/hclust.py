@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from rcluster._algorithms.trees import linkage
 from rcluster._algorithms.trees.cuts import cophenetic_distances, cut
 from rcluster._algorithms.trees.layout import banner_steps, leaf_order, merge_table
-from rcluster._inputs.arguments import choice
+from rcluster._inputs.arguments import choice, real_numbers
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.trees import Hclust, Tree
@@ -60,7 +60,7 @@ def hclust(d: Dissimilarity, method: str = "complete", members: ArrayLike | None
         )
     if d.Size < 2:
         raise ValueError("must have n >= 2 objects to cluster")
-    sizes = None if members is None else np.array(members, np.float64)
+    sizes = None if members is None else real_numbers("members", members)
     if sizes is not None and (sizes.shape != (d.Size,) or not np.isfinite(sizes).all()):
         raise ValueError(f"invalid length of members: there must be {d.Size}, all finite")
     joins = joined(d.values, d.Size, linkage.Rule(_METHODS[method]), sizes)

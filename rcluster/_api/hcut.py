@@ -8,8 +8,9 @@ from rcluster._api.get_dist import get_dist
 from rcluster._api.hclust import cutree, hclust
 from rcluster._api.scale import scale
 from rcluster._api.twins import agnes, diana
-from rcluster._inputs.arguments import choice, flag, whole_number
+from rcluster._inputs.arguments import choice
 from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.cut_trees import Cut, CutAgnes, CutDiana, CutHclust
 from rcluster._results.dissimilarity import Dissimilarity
@@ -21,6 +22,7 @@ _WITH_CUT: dict[type, Any] = {Hclust: CutHclust, Agnes: CutAgnes, Diana: CutDian
 
 
 @records_call
+@checks_types
 def hcut(
     x: Any,
     k: int = 2,
@@ -61,11 +63,10 @@ def hcut(
     >>> rc.hcut(rc.data("USArrests"), 4, stand=True).size.tolist()
     [7, 12, 19, 12]
     """
-    tree, d, table = tree_for_cutting(x, isdiss, hc_func, hc_method, hc_metric, stand, graph)
-    k, silinfo = whole_number("k", k), None
+    tree, d, table = hcut_tree(x, isdiss, hc_func, hc_method, hc_metric, stand, graph)
     if not 1 <= k < d.Size:
         raise ValueError(f"'k' must be at least 1 and less than the {d.Size} objects, not {k}")
-    labels = cutree(tree, k).to_numpy()
+    labels, silinfo = cutree(tree, k).to_numpy(), None
     if k > 1:
         space = given_dissimilarities(d, "x")[0].space
         silinfo = AveragedSilhouetteInfo(
@@ -75,7 +76,8 @@ def hcut(
     return _WITH_CUT[type(tree)](**fields, _cut=Cut(labels, silinfo, table))
 
 
-def tree_for_cutting(
+@checks_types
+def hcut_tree(
     x: Any,
     isdiss: bool | None = None,
     hc_func: str = "hclust",
@@ -86,15 +88,12 @@ def tree_for_cutting(
 ) -> tuple[Tree, Dissimilarity, Table | None]:
     """Return the tree of `hcut`, with its distances and rows."""
     hc_func, table = choice("hc_func", hc_func, TREE_FUNCTIONS), None
-    if isinstance(x, Dissimilarity) if isdiss is None else flag("isdiss", isdiss):
+    if isinstance(x, Dissimilarity) if isdiss is None else isdiss:
         d = as_dist(x)
     else:
-        table = read_table(scale(x) if flag("stand", stand) else x)
+        table = read_table(scale(x) if stand else x)
         d = get_dist(table, hc_metric)
     if hc_func == "agnes":
-        return (
-            agnes(d, method="ward" if hc_method in ("ward.D", "ward.D2") else hc_method),
-            d,
-            table,
-        )
+        method = "ward" if hc_method in ("ward.D", "ward.D2") else hc_method
+        return agnes(d, method=method), d, table
     return hclust(d, hc_method) if hc_func == "hclust" else diana(d), d, table

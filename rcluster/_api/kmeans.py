@@ -15,15 +15,16 @@ from rcluster._algorithms.centres.runs import (
     OUT_OF_STEPS,
 )
 from rcluster._inputs.arguments import choice, whole_number
-from rcluster._inputs.names import same_names_reordered
+from rcluster._inputs.names import matched_by_name
 from rcluster._inputs.ranges import check_complete
+from rcluster._inputs.signatures import Level, checks_types
 from rcluster._inputs.table import Table, read_table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.stream import stream
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.kmeans import Kmeans
 from rcluster._runtime.arrays import Floats
-from rcluster._runtime.conditions import DiffersFromR, RWarning, warn
+from rcluster._runtime.conditions import RWarning, warn
 from rcluster._runtime.progress import Progress
 
 _ALGORITHMS = {
@@ -35,13 +36,14 @@ _ALGORITHMS = {
 _EMPTY_CLUSTER = "empty cluster: try a better set of initial centers"
 
 
+@checks_types
 def kmeans(
     x: Any,
     centers: Any,
     iter_max: int = 10,
     nstart: int = 1,
     algorithm: str = "Hartigan-Wong",
-    trace: bool = False,
+    trace: Level = False,
 ) -> Kmeans:
     """Partition around means, with the result of R's ``stats::kmeans`` from the same seed.
 
@@ -71,7 +73,7 @@ def kmeans(
     >>> fit.size.tolist(), round(fit.tot_withinss, 4)
     ([62, 38, 50], 78.8514)
     """
-    method = Method.checked(iter_max, nstart, algorithm)
+    method = kmeans_method(iter_max, nstart, algorithm)
     table = read_table(x)
     check_complete(table, "x")
     problem = Problem(table.variables)
@@ -109,18 +111,6 @@ class Method(NamedTuple):
     iter_max: int
     nstart: int
     algorithm: int
-
-    @classmethod
-    def checked(
-        cls, iter_max: int = 10, nstart: int = 1, algorithm: str = "Hartigan-Wong"
-    ) -> "Method":
-        """Check the options."""
-        iter_max, nstart = whole_number("iter_max", iter_max), whole_number("nstart", nstart)
-        if iter_max < 1:
-            raise ValueError("'iter.max' must be positive")
-        if nstart < 1:
-            raise ValueError("'nstart' must be at least 1")
-        return cls(iter_max, nstart, _ALGORITHMS[choice("algorithm", algorithm, _ALGORITHMS)])
 
     def for_k(self, k: int) -> int:
         """Return the algorithm that R really uses."""
@@ -169,6 +159,16 @@ class Method(NamedTuple):
                 warn(text, RWarning)
 
 
+@checks_types
+def kmeans_method(iter_max: int = 10, nstart: int = 1, algorithm: str = "Hartigan-Wong") -> Method:
+    """Check the options of `kmeans`, which may have come through another function."""
+    if iter_max < 1:
+        raise ValueError("'iter.max' must be positive")
+    if nstart < 1:
+        raise ValueError("'nstart' must be at least 1")
+    return Method(iter_max, nstart, _ALGORITHMS[choice("algorithm", algorithm, _ALGORITHMS)])
+
+
 def _given_centres(centers: Any, table: Table) -> Floats:
     given = read_table(centers, "centers")
     check_complete(given, "centers", squared=False)
@@ -178,10 +178,8 @@ def _given_centres(centers: Any, table: Table) -> Floats:
             "must have same number of columns in 'x' and 'centers': "
             f"they have {len(names)} and {len(variables)}"
         )
-    if (order := same_names_reordered(given.schema.names, names)) is not None:
-        warn("The columns of 'centers' were matched by name; R matches by position.", DiffersFromR)
-        variables = variables[order]
-    centres = Problem(variables).rows
+    order = matched_by_name(given.schema.names, names, "The columns of 'centers' and 'x'")
+    centres = Problem(variables[order]).rows
     if distinct_rows(centres).size < given.n:
         raise ValueError("initial centers are not distinct")
     if given.n > table.n:

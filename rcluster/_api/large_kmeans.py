@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,9 @@ from rcluster._algorithms.centres import labelling, large
 from rcluster._algorithms.centres.lloyd import Data, Outcome, TooFewRows
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
 from rcluster._algorithms.sources.points import Transform, new_transform
-from rcluster._inputs.arguments import choice, whole_number
+from rcluster._inputs.arguments import choice, numpy_seed
 from rcluster._inputs.ranges import check_complete, check_spread
+from rcluster._inputs.signatures import Count, checks_types
 from rcluster._inputs.table import read_table
 from rcluster._results.kmeans import Kmeans
 from rcluster._runtime.arrays import Floats
@@ -33,22 +34,23 @@ _ALGORITHMS = {
 _SEEDINGS = {"k-means||": large.PARALLEL, "k-means++": large.PLUS_PLUS, "random": large.RANDOM}
 
 
+@checks_types
 def large_kmeans(
     x: Any,
-    k: int,
+    k: Count,
     *,
     init: Any = "k-means||",
-    nstart: int = 1,
-    iter_max: int = 300,
+    nstart: Count = 1,
+    iter_max: Count = 300,
     tol: float = 1e-4,
     algorithm: str = "auto",
     metric: str = "euclidean",
     weights: Any = None,
     scale: str | None = None,
-    batch_size: int | None = None,
+    batch_size: Count | None = None,
     columns: Sequence[Any] | None = None,
     callback: Callable[[int, NDArray[Any]], object] | None = None,
-    seed: int | np.random.Generator | None = None,
+    seed: Annotated[int | np.random.Generator, numpy_seed] | None = None,
     device: str = "cpu",
 ) -> Kmeans:
     """Run Lloyd's k-means on all the rows of a large table, in memory or not.
@@ -108,12 +110,12 @@ def large_kmeans(
     method = _ALGORITHMS[choice("algorithm", algorithm, _ALGORITHMS)]
     cosine = choice("metric", metric, ("euclidean", "cosine")) == "cosine"
     scale = None if scale is None else choice("scale", scale, ("standard", "minmax"))
-    k, nstart, iter_max = _count("k", k), _count("nstart", nstart), _count("iter_max", iter_max)
     if not 0 <= tol < math.inf:
         raise ValueError(f"'tol' must be at least 0, not {tol}")
     if batch_size is not None and method != large.MINIBATCH:
         raise TypeError("'batch_size' applies only to algorithm='minibatch'")
-    batch_size = max(4096, 8 * k) if batch_size is None else _count("batch_size", batch_size)
+    batch_size = batch_size or max(4096, 8 * k)
+    rng = np.random.default_rng(seed)
     rows = open_rows(x, "x", columns=columns, weights=weights)
     if choice("device", device, ("cpu", "cuda")) == "cuda":
         rows = on_gpu(rows)
@@ -126,10 +128,7 @@ def large_kmeans(
     start = _start(init, rows, k, cosine)
     data = _surveyed(rows, scale, cosine)
 
-    settings, rng = (
-        large.Settings(k, method, iter_max, tol, batch_size),
-        np.random.default_rng(seed),
-    )
+    settings = large.Settings(k, method, iter_max, tol, batch_size)
     best: Outcome | None = None
     with Progress("large_kmeans", "iterations") as progress:
 
@@ -166,13 +165,6 @@ def large_kmeans(
     )
 
 
-def _count(name: str, value: int) -> int:
-    count = whole_number(name, value)
-    if count < 1 or count != value:
-        raise ValueError(f"'{name}' must be a whole number of at least 1, not {value}")
-    return count
-
-
 def _start(init: Any, rows: Rows, k: int, cosine: bool) -> Floats | int:
     if isinstance(init, str):
         seeding = _SEEDINGS[choice("init", init, _SEEDINGS)]
@@ -192,7 +184,7 @@ def _surveyed(rows: Rows, scale: str | None, cosine: bool) -> Data:
     p = len(rows.schema.names)
     transform = new_transform(p, cosine=cosine) if scale is None else _scaling(rows, scale, cosine)
     ranges = checked_ranges(rows, transform)
-    check_spread((ranges.highs - ranges.lows).max(), squared=True, name="x")
+    check_spread((ranges.highs - ranges.lows).max(), power=2, name="x")
     return large.surveyed(rows.source, transform, ranges)
 
 
@@ -201,7 +193,7 @@ def _scaling(rows: Rows, scale: str, cosine: bool) -> Transform:
     plain = new_transform(len(rows.schema.names))
     ranges = checked_ranges(rows, plain)
     shift, spread = ranges.lows, ranges.highs - ranges.lows
-    check_spread(spread.max(), squared=True, name="x")
+    check_spread(spread.max(), power=2, name="x")
     if scale == "standard":
         moments = large.surveyed(rows.source, plain, ranges).moments
         n = len(rows.index)

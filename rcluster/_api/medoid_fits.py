@@ -27,6 +27,7 @@ TINY_SCALE = (
 class Prepared(NamedTuple):
     """Rows that are ready to be clustered."""
 
+    table: Table
     rows: ClusterRows
     scaling: Scaling | None
     has_missing: bool
@@ -42,13 +43,12 @@ def prepare(table: Table, metric: str, stand: bool) -> Prepared:
         scaling.apply(table.variables)
         has_missing |= not scaling.scale.all()
     rows = cluster_rows(table.columns, table.n, METRICS[metric], has_missing)
-    return Prepared(rows, scaling, has_missing)
+    return Prepared(table, rows, scaling, has_missing)
 
 
-def medoid_model(
-    x: Any, table: Table, prepared: Prepared, medoids: Ints, rescaling: int
-) -> MedoidModel:
-    """Keep the medoids in the input's units, reading them again if `table` was standardised."""
+def medoid_model(x: Any, prepared: Prepared, medoids: Ints, rescaling: int) -> MedoidModel:
+    """Keep the medoids in the input's units, reading them again if they were standardised."""
+    table = prepared.table
     if prepared.scaling is None:
         variables = table.columns[:, medoids]
     else:

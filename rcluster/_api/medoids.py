@@ -8,13 +8,14 @@ import pandas as pd
 from rcluster._algorithms.distance.storage import condensed_subset
 from rcluster._api.dist import as_dist
 from rcluster._api.pam import pam
-from rcluster._inputs.arguments import flag
 from rcluster._inputs.labels import in_order_of, read_labels
+from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Ints
 
 
+@checks_types
 def medoids(
     x: Any,
     clustering: Any,
@@ -48,7 +49,7 @@ def medoids(
     >>> rc.medoids([0, 1, 2, 10, 11, 12], ["a", "a", "a", "b", "b", "b"])
     array([2, 5])
     """
-    diss = isinstance(x, Dissimilarity) if diss is None else flag("diss", diss)
+    diss = isinstance(x, Dissimilarity) if diss is None else diss
     source = as_dist(x) if diss else read_table(x, categories=True)
     labels = read_labels(clustering, "clustering")
     if len(labels) != len(source.index):

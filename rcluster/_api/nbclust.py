@@ -11,8 +11,11 @@ from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labe
 from rcluster._api.clus_gap import clusGap
 from rcluster._api.clusterers import Clusterer, begin_sweep
 from rcluster._api.dist import given_dissimilarities, space_of_rows
-from rcluster._inputs.arguments import choice, whole_number
-from rcluster._inputs.ranges import check_values, warn_if_distances
+from rcluster._inputs.arguments import choice
+from rcluster._inputs.names import matched_by_name
+from rcluster._inputs.ranges import check_values
+from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.suspicions import warn_if_distances
 from rcluster._inputs.table import read_table
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
@@ -24,6 +27,7 @@ from rcluster._runtime.progress import Progress
 _UNMEASURABLE = "some distances are missing or infinite, so the clusterings cannot be scored"
 
 
+@checks_types
 def nbclust(
     x: Any,
     FUNcluster: Clusterer,
@@ -52,7 +56,7 @@ def nbclust(
         statistic of `clusGap`.
     diss : Dissimilarity or array-like of shape (n, n), optional
         The distances to score by. As in R they are Euclidean by default, whatever metric the
-        clusterer is given.
+        clusterer is given. They are matched to the rows by name if both have the same names.
     k_max : int
         The largest number of clusters to try.
     nboot, verbose
@@ -73,19 +77,20 @@ def nbclust(
     """
     method = choice("method", method, ("silhouette", "wss", "gap_stat"))
     source = x if isinstance(x, Dissimilarity) else read_table(x)
-    n, k_max = len(source.index), whole_number("k_max", k_max)
+    n = len(source.index)
     if not 2 <= k_max < n:
         raise ValueError(f"'k_max' must be at least 2 and less than the {n} rows, not {k_max}")
 
     if method == "gap_stat":
         if isinstance(source, Dissimilarity):
             raise TypeError("the gap statistic needs the rows, not their distances")
-        if whole_number("nboot", nboot) < 2:
+        if nboot < 2:
             raise ValueError(f"'nboot' must be at least 2, not {nboot}")
         gap = clusGap(source, FUNcluster, k_max, nboot, verbose=verbose, **options)
         return count_by_gap(gap, maxSE)
 
     space: Space
+    order: Ints | slice = slice(None)
     if not isinstance(source, Dissimilarity):
         check_values(source, squared=True)
         warn_if_distances(source, "pass as_dist(x) if it is")
@@ -94,11 +99,12 @@ def nbclust(
         (space, _), index = given_dissimilarities(source if diss is None else diss, "diss")
         if len(index) != n:
             raise ValueError(f"'diss' is between {len(index)} objects, but 'x' has {n}")
+        order = matched_by_name(source.index, index, "The rows of 'x' and 'diss'")
 
     counts = range(1 if method == "wss" else 2, k_max + 1)
     with Progress("clusterings", "fits", len(counts)) as progress:
         sweep = begin_sweep(FUNcluster, source, counts, options, progress.advance)
-        labellings = sweep.finish()
+        labellings = sweep.finish()[:, order]
     sweep.report()
     if method == "silhouette":
         widths = np.r_[0, _mean_widths(space, labellings)]

@@ -10,8 +10,9 @@ from rcluster._algorithms.distance.spaces import Space
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._api.dist import given_dissimilarities
 from rcluster._api.medoid_fits import Prepared, prepare
-from rcluster._inputs.arguments import choice, flag
-from rcluster._inputs.ranges import incomparable_rows, warn_if_distances
+from rcluster._inputs.arguments import choice
+from rcluster._inputs.ranges import incomparable_rows
+from rcluster._inputs.suspicions import warn_if_distances
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
 
@@ -46,7 +47,7 @@ class Objects:
 def read_objects(x: Any, diss: bool | None, metric: str, stand: bool) -> Objects:
     """Take in `x`; by default only a `Dissimilarity` counts as dissimilarities."""
     is_object = isinstance(x, Dissimilarity)
-    if is_object if diss is None else flag("diss", diss):
+    if is_object if diss is None else diss:
         (space, least), index = given_dissimilarities(x, "x")
         if np.isnan(least):
             raise ValueError("NA values in the dissimilarity matrix not allowed.")
@@ -55,5 +56,5 @@ def read_objects(x: Any, diss: bool | None, metric: str, stand: bool) -> Objects
     table = read_table(x, categories=True)
     if diss is None:
         warn_if_distances(table, "pass diss=True or as_dist(x) if it is")
-    prepared = prepare(table, metric, flag("stand", stand))
+    prepared = prepare(table, metric, stand)
     return Objects(prepared.rows, table.index, metric, table, prepared)

@@ -19,9 +19,10 @@ from rcluster._algorithms.medoids.pam import (
 from rcluster._algorithms.quality.silhouette import surroundings
 from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, silhouette_info
 from rcluster._api.objects import KEEPS_DISS_BELOW, read_objects
-from rcluster._inputs.arguments import choice, flag, whole_number
+from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import names_or_numbers, positions
 from rcluster._inputs.recording import current_call, records_call, was_given
+from rcluster._inputs.signatures import Level, checks_types
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.sampling import repeated_samples
 from rcluster._rbase.stream import stream
@@ -34,6 +35,7 @@ _VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
 
 
 @records_call
+@checks_types
 def pam(
     x: Any,
     k: int,
@@ -47,8 +49,8 @@ def pam(
     keep_diss: bool | None = None,
     keep_data: bool | None = None,
     variant: str = "original",
-    pamonce: int = False,
-    trace_lev: int = 0,
+    pamonce: Level = False,
+    trace_lev: Level = 0,
 ) -> Pam | Any:
     """Partition around `k` medoids, with the result of R's ``cluster::pam``.
 
@@ -98,18 +100,13 @@ def pam(
     (['New Mexico', 'Nebraska'], array([31, 27]))
     """
     objects = read_objects(x, diss, metric, stand)
-    index, table, prepared, diss = (
-        objects.index,
-        objects.table,
-        objects.prepared,
-        objects.table is None,
-    )
-    cluster_only = flag("cluster_only", cluster_only)
-    keep_data = not diss if keep_data is None else flag("keep_data", keep_data)
+    index, table, prepared = objects.index, objects.table, objects.prepared
+    diss = table is None
+    keep_data = not diss if keep_data is None else keep_data
     if diss and keep_data:
         raise ValueError("Cannot keep data when 'x' is a dissimilarity!")
 
-    n, k = len(index), whole_number("k", k)
+    n = len(index)
     if not 1 <= k < n:
         raise ValueError(
             "Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2"
@@ -117,11 +114,7 @@ def pam(
         )
     if keep_diss is None:
         keep_diss = not diss and not cluster_only and n < KEEPS_DISS_BELOW
-    keep_diss, swaps = flag("keep_diss", keep_diss), flag("do_swap", do_swap)
-    variant_number, trace_lev = (
-        _variant_number(variant, pamonce),
-        whole_number("trace_lev", trace_lev),
-    )
+    variant_number = _variant_number(variant, pamonce)
     if nstart is None and variant_number == len(_VARIANTS) - 1 and was_given("variant"):
         nstart = 1
     if medoids is None and nstart is not None and not was_given("medoids"):
@@ -129,9 +122,9 @@ def pam(
 
     kept = objects.dissimilarity("pass keep_diss=False") if keep_diss and not cluster_only else None
     space = quickest_to_reread(objects.space)
-    starts = _starts(medoids, nstart, k, index)
+    starts, signed = _starts(medoids, nstart, k, index), objects.least < 0
     try:
-        fit = _search(space, k, variant_number, starts, swaps, objects.least < 0, index, trace_lev)
+        fit = _search(space, k, variant_number, starts, do_swap, signed, index, trace_lev)
     except UnusableDistances as error:
         opening = "No clustering performed, NAs in the computed dissimilarity matrix"
         raise objects.refusal(error.infinite, opening) from None
@@ -152,9 +145,7 @@ def pam(
             "diameter": diameters,
             "separation": separations,
         },
-        _model=None
-        if table is None or prepared is None
-        else medoid_model(x, table, prepared, clusters.medoids, SCALED_UP),
+        _model=prepared and medoid_model(x, prepared, clusters.medoids, SCALED_UP),
         _table=table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
@@ -172,7 +163,7 @@ def _variant_number(variant: str, pamonce: int) -> int:
         return _VARIANTS.index(choice("variant", variant, _VARIANTS))
     if pamonce not in range(len(_VARIANTS)):
         raise ValueError(f"'pamonce' must be a whole number from 0 to 6, not {pamonce!r}")
-    return int(pamonce)
+    return pamonce
 
 
 def _starts(medoids: Any, nstart: int | None, k: int, index: pd.Index) -> list[Ints | None]:
@@ -180,7 +171,7 @@ def _starts(medoids: Any, nstart: int | None, k: int, index: pd.Index) -> list[I
     if medoids is None:
         return [None]
     if isinstance(medoids, str) and medoids == "random":
-        count = 1 if nstart is None else max(1, whole_number("nstart", nstart))
+        count = 1 if nstart is None else max(1, nstart)
         with stream as state:
             return list(repeated_samples(state, n, k, count))
     start = positions("medoids", medoids, index)

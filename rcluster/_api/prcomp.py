@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from rcluster._algorithms.components import principal_axes
 from rcluster._api.scale import scale_in_place
-from rcluster._inputs.arguments import flag, whole_number
 from rcluster._inputs.names import describe_columns
 from rcluster._inputs.ranges import check_complete
+from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
 from rcluster._results.components import Prcomp
 
 
+@checks_types
 def prcomp(
     x: Any,
     retx: bool = True,
@@ -56,13 +57,13 @@ def prcomp(
         raise ValueError(f"cannot rescale a constant/zero column to unit variance: {columns}")
     check_complete(table, "x, once centred and scaled,")
     values, vectors = principal_axes(table.variables.T)
-    kept = values.size if rank_ is None else whole_number("rank_", rank_)
+    kept = values.size if rank_ is None else rank_
     if tol is not None:
         kept = min(kept, int(np.count_nonzero(values > tol * values[0])))
     if kept < 1:
         raise ValueError("'rank_' and 'tol' must leave at least one component")
     rotation = vectors[:, :kept]
-    scores = table.variables.T @ rotation if flag("retx", retx) else None
+    scores = table.variables.T @ rotation if retx else None
     sdev = values / math.sqrt(max(1, table.n - 1))
     return Prcomp(
         sdev, rotation, used.get("center"), used.get("scale"), scores, table.index, table.schema

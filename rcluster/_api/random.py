@@ -3,13 +3,14 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rcluster._inputs.arguments import choice, flag, whole_number
+from rcluster._inputs.arguments import choice, real_numbers, whole_number
+from rcluster._inputs.signatures import checks_types
+from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.deviates import fill_normal, fill_uniform
 from rcluster._rbase.sampling import sample_indices
 from rcluster._rbase.stream import ROUNDING, stream
@@ -18,11 +19,11 @@ from rcluster._runtime.arrays import Bools, Floats, Ints
 from rcluster._runtime.conditions import RWarning, warn
 from rcluster._runtime.memory import require_memory
 
-_LARGEST_SEED = 2**31 - 1
 _LARGEST_POPULATION = 4.5e15
 _BLOCK = 2**22  # deviates between two chances for Ctrl-C
 
 
+@checks_types
 def set_seed(seed: int | None, sample_kind: str = "Rejection") -> None:
     """Seed the one global stream, as R's ``set.seed`` does.
 
@@ -61,6 +62,7 @@ def own_seed(seed: int) -> Iterator[None]:
             state[:] = saved
 
 
+@checks_types
 def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
     """Draw uniform deviates, as R's ``runif`` does.
 
@@ -81,12 +83,13 @@ def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
     >>> rc.runif(3)
     array([0.28757752, 0.78830514, 0.40897692])
     """
-    n, low, high = _recycled(n, min, max)
+    low, high = _recycled(n, min=min, max=max)
     valid = np.isfinite(low) & np.isfinite(high) & (low <= high)
     with np.errstate(invalid="ignore"):
         return _deviates(fill_uniform, n, low, high - low, valid, drawn=valid & (low < high))
 
 
+@checks_types
 def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
     """Draw normal deviates, as R's ``rnorm`` does.
 
@@ -110,14 +113,15 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
     >>> rc.rnorm(3)
     array([-0.56047565, -0.23017749,  1.55870831])
     """
-    n, centre, spread = _recycled(n, mean, sd)
+    centre, spread = _recycled(n, mean=mean, sd=sd)
     valid = ~np.isnan(centre) & np.isfinite(spread) & (spread >= 0)
     drawn = valid & (spread > 0) & np.isfinite(centre)
     return _deviates(fill_normal, n, centre, spread, valid, drawn)
 
 
+@checks_types
 def sample_int(
-    n: int, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
+    n: float, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> Ints:
     """Draw from the numbers 1 to `n`, as R's ``sample.int`` does.
 
@@ -143,8 +147,8 @@ def sample_int(
     >>> rc.sample_int(100, 3)
     array([68, 39,  1])
     """
-    population, replace = whole_number("n", n), flag("replace", replace)
-    count = population if size is None else whole_number("size", size)
+    population = whole_number("n", n)
+    count = population if size is None else size
     if population != n or not 0 <= population <= _LARGEST_POPULATION or population == 0 < count:
         raise ValueError(f"invalid first argument: cannot sample from a population of {n}")
     if count < 0:
@@ -159,6 +163,7 @@ def sample_int(
         return sample_weighted(state, weights, count, replace) + 1
 
 
+@checks_types
 def sample(
     x: ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> NDArray[Any]:
@@ -191,26 +196,18 @@ def sample(
 
 
 def _checked_seed(seed: int) -> int:
-    value = whole_number("seed", seed)
-    if abs(value) > _LARGEST_SEED:
-        raise ValueError(f"supplied seed is not a valid integer: {seed} is beyond ±{_LARGEST_SEED}")
-    return value
+    if abs(seed) > LARGEST_INTEGER:
+        raise ValueError(f"supplied seed is not a valid integer: {seed} needs more than 31 bits")
+    return seed
 
 
-def _recycled(n: int, first: ArrayLike, second: ArrayLike) -> tuple[int, Floats, Floats]:
+def _recycled(n: int, **parameters: ArrayLike) -> list[Floats]:
     """Check `n`, and repeat each parameter to that length unless it is a single number."""
-    count = whole_number("n", n)
-    if count < 0:
+    if n < 0:
         raise ValueError(f"invalid arguments: 'n' is {n}")
-    require_memory(8 * count, f"{count:,} random numbers", "draw fewer")
-
-    def recycled(parameter: ArrayLike) -> Floats:
-        values = np.asarray(parameter, np.float64)
-        if isinstance(parameter, Real):
-            return values
-        return np.resize(values if values.size else np.nan, count)
-
-    return count, recycled(first), recycled(second)
+    require_memory(8 * n, f"{n:,} random numbers", "draw fewer")
+    given = (real_numbers(name, values) for name, values in parameters.items())
+    return [np.resize(v if v.size else np.nan, n) if v.ndim else v for v in given]
 
 
 def _deviates(
@@ -241,7 +238,7 @@ def _deviates(
 
 
 def _weights(prob: ArrayLike, population: int, needed: int) -> Floats:
-    weights = np.asarray(prob, np.float64).ravel()
+    weights = real_numbers("prob", prob).ravel()
     if weights.size != population:
         raise ValueError(
             f"incorrect number of probabilities: {weights.size} for {population} items"

@@ -85,7 +85,7 @@ def _check_scales(table: Table, scales: Floats) -> None:
 
 
 def _by_column(name: str, given: Any, columns: pd.Index) -> Floats:
-    amounts = one_for_each_column(given, columns)
+    amounts = one_for_each_column(name, given, columns)
     if amounts.size != len(columns):
         raise ValueError(f"length of '{name}' must equal the number of columns of 'x'")
     return amounts

@@ -13,8 +13,9 @@ from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
 from rcluster._api.random import sample_int
 from rcluster._inputs.labels import in_order_of, read_labels, whole_labels
 from rcluster._inputs.names import has_names, positions
-from rcluster._inputs.ranges import warn_of_binary_columns
 from rcluster._inputs.recording import current_call, records_call, was_given
+from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.suspicions import warn_of_binary_columns
 from rcluster._inputs.table import read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara
@@ -28,6 +29,7 @@ _SMALLEST_SUBSET = 10
 
 
 @records_call
+@checks_types
 def silhouette(
     x: Any,
     dist: Any = None,

@@ -12,8 +12,9 @@ from rcluster._algorithms.trees.divisive import divide
 from rcluster._algorithms.trees.layout import banner_steps, leaf_order, merge_of_banner, merge_table
 from rcluster._api.hclust import joined
 from rcluster._api.objects import KEEPS_DISS_BELOW, read_objects
-from rcluster._inputs.arguments import choice, flag, whole_number
+from rcluster._inputs.arguments import choice, real_numbers
 from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.signatures import Level, checks_types
 from rcluster._printing.numbers import format_number
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.trees import Agnes, Diana, Twins
@@ -33,6 +34,7 @@ _ALTERNATIVE = "build the tree on a sample of the rows, or use clara"
 
 
 @records_call
+@checks_types
 def agnes(
     x: Any,
     diss: bool | None = None,
@@ -42,7 +44,7 @@ def agnes(
     par_method: ArrayLike | None = None,
     keep_diss: bool | None = None,
     keep_data: bool | None = None,
-    trace_lev: int = 0,
+    trace_lev: Level = 0,
 ) -> Agnes:
     """Build a tree by joining the nearest clusters, with the result of R's ``cluster::agnes``.
 
@@ -82,15 +84,16 @@ def agnes(
 
 
 @records_call
+@checks_types
 def diana(
     x: Any,
     diss: bool | None = None,
     metric: str = "euclidean",
     stand: bool = False,
-    stop_at_k: int = False,
+    stop_at_k: Level = False,
     keep_diss: bool | None = None,
     keep_data: bool | None = None,
-    trace_lev: int = 0,
+    trace_lev: Level = 0,
 ) -> Diana:
     """Build a tree by splitting clusters, with the result of R's ``cluster::diana``.
 
@@ -141,14 +144,12 @@ def _read(
     if not np.isfinite(total := d.values.sum()):
         opening = f"No clustering performed, {missing} dissimilarity matrix"
         raise objects.refusal(bool(np.isinf(total)), opening)
-    keeps_data = objects.table is not None and (keep_data is None or flag("keep_data", keep_data))
+    keeps_diss = n < KEEPS_DISS_BELOW if keep_diss is None else keep_diss
     return d, {
         "_index": objects.index,
         "_call": current_call(),
-        "diss": d
-        if (n < KEEPS_DISS_BELOW if keep_diss is None else flag("keep_diss", keep_diss))
-        else None,
-        "_table": objects.table if keeps_data else None,
+        "diss": d if keeps_diss else None,
+        "_table": None if keep_data is False else objects.table,
         "_scaling": objects.prepared and objects.prepared.scaling,
     }
 
@@ -158,7 +159,7 @@ def _coefficients(method: str, given: ArrayLike | None) -> tuple[float, float, f
         return 0.0, 0.0, 0.0, 0.0
     if given is None and method == "flexible":
         raise TypeError("method='flexible' needs 'par_method'")
-    values = np.ravel(np.asarray(-0.1 if given is None else given, np.float64)).tolist()
+    values = real_numbers("par_method", -0.1 if given is None else given).ravel().tolist()
     if len(values) not in (1, 3, 4) or not np.isfinite(values).all():
         raise ValueError("'par.method' must be of length 1, 3, or 4, and finite")
     if len(values) == 1:
@@ -169,7 +170,7 @@ def _coefficients(method: str, given: ArrayLike | None) -> tuple[float, float, f
 
 
 def _trace(name: str, tree: Twins, level: int) -> None:
-    if whole_number("trace_lev", level) > 0:
+    if level > 0:
         heights = tree.height[banner_steps(tree.merge, tree.order - 1).argsort()]
         for row, ((left, right), height) in enumerate(zip(tree.merge, heights, strict=True), 1):
             print(f"{name}: row {row} unites {left} and {right} at {format_number(height)}")

@@ -53,7 +53,6 @@ def data(name: str) -> pd.DataFrame:
             levels = sorted(set(texts), key=lambda text: text.zfill(2))
             frame[column] = pd.Categorical(texts, levels, ordered=column in _ORDERED)
         else:
-            frame[column] = texts.astype(
-                float if texts.str.contains(".", regex=False).any() else int
-            )
+            has_decimals = texts.str.contains(".", regex=False).any()
+            frame[column] = texts.astype(float if has_decimals else int)
     return frame

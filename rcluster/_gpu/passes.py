@@ -107,9 +107,8 @@ def _(
 
 
 def _known_labels(shard: DeviceShard, plan: Plan, centres: Floats) -> dict[int, Tensor]:
-    run = shard.cache.get("run")
-    is_same = run is not None and run.plan.run == plan.run and np.array_equal(run.centres, centres)
-    return run.labels if run and is_same else {}
+    run = passes.swept_to(shard, plan, centres)
+    return run.labels if run else {}
 
 
 def _labelled(

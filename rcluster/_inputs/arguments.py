@@ -1,21 +1,82 @@
 """Checks on single arguments."""
 
 import math
-from collections.abc import Collection
+import reprlib
+from collections.abc import Collection, Mapping
 from numbers import Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from rcluster._runtime.arrays import Floats
+
+
+def real_number(name: str, value: object) -> float:
+    """Accept a number of any real type but the boolean."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"'{name}' must be a number, not {value!r}")
+    return int(value) if isinstance(value, int | np.integer) else float(value)
 
 
 def whole_number(name: str, value: object) -> int:
     """Truncate a finite number toward zero, as R does with counts."""
     if type(value) is int:
         return value
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"'{name}' must be a number, not {value!r}")
-    if not math.isfinite(value):
+    if not math.isfinite(number := real_number(name, value)):
         raise ValueError(f"'{name}' must be finite, not {value}")
-    return int(float(value))
+    return int(number)
+
+
+def count(name: str, value: object) -> int:
+    """Accept 1, 2, 3 and so on, and truncate nothing."""
+    number = whole_number(name, value)
+    if number < 1 or number != value:
+        raise ValueError(f"'{name}' has to be a positive integer, not {value}")
+    return number
+
+
+def level(name: str, value: object) -> int:
+    """Accept a whole number, for which True and False may stand."""
+    return int(value) if isinstance(value, bool | np.bool_) else whole_number(name, value)
+
+
+def real_numbers(name: str, values: Any) -> Floats:
+    """Return a new array of doubles, in which NaN stands for whatever is missing."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind == "O":
+            return np.where(pd.isna(array), np.nan, array).astype(np.float64)
+        return array.astype(np.float64, casting="same_kind")
+    except (TypeError, ValueError):
+        raise TypeError(f"'{name}' must be numbers, not {reprlib.repr(values)}") from None
+
+
+def pair(name: str, values: Any) -> tuple[float | None, ...]:
+    """Accept two finite numbers, of which a missing one becomes None."""
+    numbers = real_numbers(name, values)
+    if numbers.shape != (2,) or np.isinf(numbers).any():
+        raise ValueError(f"'{name}' must be two finite numbers, not {values!r}")
+    return tuple(None if math.isnan(number) else number for number in numbers.tolist())
+
+
+def numpy_seed(name: str, value: object) -> object:
+    """Accept a generator of numpy, or a number to seed one with."""
+    return value if isinstance(value, np.random.Generator) else whole_number(name, value)
+
+
+def named_list(name: str, value: object) -> object:
+    """Accept a dict, which stands for R's list."""
+    if not isinstance(value, Mapping):
+        raise TypeError(f"invalid '{name}'; must be named list, that is a dict, not {value!r}")
+    return value
+
+
+def function(name: str, value: object) -> object:
+    """Accept whatever can be called."""
+    if not callable(value):
+        raise TypeError(f"'{name}' must be a function, not {value!r}")
+    return value
 
 
 def flag(name: str, value: object) -> bool:

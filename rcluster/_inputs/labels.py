@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import describe_rows, same_names_reordered
+from rcluster._inputs.names import describe_rows, matched_by_name
 from rcluster._inputs.table import as_frame_or_array
 from rcluster._runtime.arrays import Ints
-from rcluster._runtime.conditions import DiffersFromR, warn
 
 _LABEL_COMPONENTS = ("clustering", "cluster", "labels_")
 
@@ -42,12 +41,4 @@ def whole_labels(labels: pd.Series, name: str) -> Ints:
 
 def in_order_of(labels: pd.Series, index: pd.Index) -> pd.Series:
     """Match `labels` to the rows of `index` by name, if the names differ in order alone."""
-    order = same_names_reordered(labels.index, index)
-    if order is None:
-        return labels
-    warn(
-        "The labels name the same rows in another order, so they were matched by name. "
-        "R matches by position; pass labels.to_numpy() for that.",
-        DiffersFromR,
-    )
-    return labels.iloc[order]
+    return labels.iloc[matched_by_name(labels.index, index, "The labels and the rows")]

@@ -52,8 +52,6 @@ def _typed(column: pd.Series) -> tuple[pd.Series, str]:
 
 
 def _declared(types: Mapping[str, Any] | None, names: pd.Index) -> dict[int, str]:
-    if not isinstance(types, Mapping | None):
-        raise TypeError("invalid 'type'; must be named list, such as {'symm': ['smoker']}")
     declared: dict[int, str] = {}
     for key, columns in (types or {}).items():
         if key not in TYPE_KEYS:

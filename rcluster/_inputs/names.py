@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.arguments import listing
+from rcluster._inputs.arguments import listing, real_numbers
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.conditions import DiffersFromR, warn
 
 
 def has_names(index: pd.Index) -> bool:
@@ -72,7 +73,20 @@ def same_names_reordered(index: pd.Index, target: pd.Index) -> Ints | None:
     return None
 
 
-def one_for_each_column(given: Any, columns: pd.Index) -> Floats:
+def matched_by_name(index: pd.Index, target: pd.Index, subject: str) -> Ints | slice:
+    """Like `same_names_reordered`, where R would pair by position; by default keep the order."""
+    order = same_names_reordered(index, target)
+    if order is None:
+        return slice(None)
+    warn(
+        f"{subject} have the same names in another order, so they were matched by name. "
+        "R matches by position; pass an array, which has no names, for that.",
+        DiffersFromR,
+    )
+    return order
+
+
+def one_for_each_column(name: str, given: Any, columns: pd.Index) -> Floats:
     """Return `given` as a vector, in the order of `columns` if it has their names."""
     if isinstance(given, Mapping | pd.Series):
         given = pd.Series(given)
@@ -83,4 +97,4 @@ def one_for_each_column(given: Any, columns: pd.Index) -> Floats:
             raise ValueError(
                 f"the names {listing(given.index)} are not the columns {listing(columns)}"
             )
-    return np.array(given, np.float64).ravel()
+    return real_numbers(name, given).ravel()

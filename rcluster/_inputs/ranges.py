@@ -1,56 +1,47 @@
 """Checks on the values of a table, before any distances are computed from it."""
 
 import math
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rcluster._inputs.names import describe_columns, describe_rows
 from rcluster._inputs.table import Table
 from rcluster._runtime.arrays import Bools
-from rcluster._runtime.conditions import RWarning, warn
 
-# Outside these spreads, squared differences overflow or lose their digits to underflow.
-_LEAST_SPREAD, _GREATEST_SPREAD = 1e-150, 1e150
+_GREATEST_TERM = 1e300  # leaves room to add terms up
+
+
+class _Extent(NamedTuple):
+    spread: float  # the widest range of any variable's finite values
+    has_missing: bool
+    has_infinite: bool
 
 
 def check_values(table: Table, squared: bool, name: str = "x") -> bool:
     """Refuse values whose distances would be meaningless; return whether any is missing."""
-    variables = table.variables
-    lows, highs = variables.min(axis=1), variables.max(axis=1)
-    has_missing = math.isnan(lows.max())
-    if has_missing:
-        lows, highs = np.fmin.reduce(variables, axis=1), np.fmax.reduce(variables, axis=1)
-    spreads = [high - low for low, high in zip(lows.tolist(), highs.tolist(), strict=True)]
-    spread = max((s for s in spreads if s == s), default=0.0)
-    if np.isinf(lows).any() or np.isinf(highs).any():
-        raise ValueError(f"'{name}' holds infinite values, in {locate(table, np.isinf(variables))}")
-    check_spread(spread, squared, name)
-    return has_missing
+    extent = _extent(table)
+    if extent.has_infinite:
+        infinite = locate(table, np.isinf(table.variables))
+        raise ValueError(f"'{name}' holds infinite values, in {infinite}")
+    check_spread(extent.spread, 2 if squared else 1, name)
+    return extent.has_missing
 
 
 def check_powers(table: Table, power: float) -> bool:
     """Refuse finite gaps that cannot be raised to `power`; return whether all values are finite."""
-    values = table.variables
-    lows, highs = values.min(axis=1), values.max(axis=1)
-    all_finite = bool(np.isfinite([lows, highs]).all())
-    if not all_finite:
-        finite = np.isfinite(values)
-        lows = values.min(axis=1, where=finite, initial=np.inf)
-        highs = values.max(axis=1, where=finite, initial=-np.inf)
-    spread = 2 * float((highs / 2 - lows / 2).max())
-    if power > 1 and spread > 0 and abs(math.log(spread)) * power > 2 * math.log(_GREATEST_SPREAD):
-        fate = "overflow" if spread > 1 else "vanish"
-        raise ValueError(f"'x' spans {spread:.0e}, so its distances {fate}; rescale it")
-    return all_finite
+    extent = _extent(table)
+    if power > 1:
+        check_spread(extent.spread, power, "x")
+    return not (extent.has_missing or extent.has_infinite)
 
 
-def check_spread(spread: float, squared: bool, name: str) -> None:
-    """Refuse values whose widest range is `spread` if their distances cannot be computed."""
-    if spread > (_GREATEST_SPREAD if squared else _GREATEST_SPREAD**2):
+def check_spread(spread: float, power: float, name: str) -> None:
+    """Refuse values whose widest range, raised to `power`, overflows or loses its digits."""
+    limit = _GREATEST_TERM ** (1 / power)
+    if spread > limit:
         raise ValueError(f"'{name}' spans {spread:.0e}, so its distances overflow; rescale it")
-    if squared and 0 < spread < _LEAST_SPREAD:
+    if power > 1 and 0 < spread < 1 / limit:
         raise ValueError(f"'{name}' spans only {spread:.0e}, so its distances vanish; rescale it")
 
 
@@ -80,21 +71,13 @@ def incomparable_rows(table: Table) -> str:
     return f"{describe_rows(table.index, np.sort(pair))} have no variable in common"
 
 
-def warn_if_distances(table: Table, advice: str) -> None:
-    """Warn if the rows form a symmetric, non-negative matrix with a zero diagonal."""
-    matrix = table.variables
-    if (
-        len(matrix) == table.n > 2
-        and not matrix.diagonal().any()
-        and 0 == matrix.min() < matrix.max()
-        and np.allclose(matrix, matrix.T, atol=0)
-    ):
-        warn(f"'x' looks like a distance matrix but is taken as rows of data; {advice}")
-
-
-def warn_of_binary_columns(table: Table, numeric: Iterable[int]) -> None:
-    """Give the warning of R's ``daisy`` about numeric columns with just two values."""
-    if table.n > 9:
-        binary = [str(j + 1) for j in numeric if pd.Series(table.variables[j]).nunique() == 2]
-        if binary:
-            warn(f"binary variable(s) {', '.join(binary)} treated as interval scaled", RWarning)
+def _extent(table: Table) -> _Extent:
+    values = table.variables
+    lows, highs = values.min(axis=1), values.max(axis=1)
+    has_missing = has_infinite = False
+    if not (math.isfinite(lows.min()) and math.isfinite(highs.max())):
+        has_missing, has_infinite = math.isnan(lows.min()), bool(np.isinf(values).any())
+        finite = np.where(np.isinf(values), np.nan, values) if has_infinite else values
+        lows, highs = np.fmin.reduce(finite, axis=1), np.fmax.reduce(finite, axis=1)
+    half = float(np.fmax.reduce(highs / 2 - lows / 2, initial=0))  # halves cannot overflow
+    return _Extent(2 * half, has_missing, has_infinite)

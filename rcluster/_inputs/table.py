@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from rcluster._inputs.arguments import listing
 from rcluster._inputs.columns import level_positions, numbers_of, with_plain_categories
 from rcluster._inputs.names import describe_column, has_names, positions
+from rcluster._rbase import LARGEST_INTEGER
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.simd import padded_zeros
 from rcluster._runtime.threads import run_blocks
 
-_LARGEST_R_INTEGER = 2**31 - 1
 _COPY_COST = 150
 _COPY_BLOCK_VALUES = 2**15
 _SMALL_FRAME_VALUES = 2**20
@@ -51,7 +51,7 @@ class Table:
 
     def is_integer(self, values: Floats) -> bool:
         """Tell whether R would hold `values`, a part of this table, as integers."""
-        return self.has_integer_type and not (np.abs(values) > _LARGEST_R_INTEGER).any()
+        return self.has_integer_type and not (np.abs(values) > LARGEST_INTEGER).any()
 
     def take(self, rows: Ints) -> "Table":
         """Return a table of the given rows."""

@@ -39,8 +39,6 @@ def stars(points: pd.DataFrame) -> pd.DataFrame:
 
 def thinned(points: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
     """Draw `most` rows: a few from every cluster, then in proportion to what each has left."""
-    if most < 1:
-        raise ValueError(f"'max_points' must be at least 1, not {most}")
     if len(points) <= most:
         return points
     groups = list(points.groupby("cluster", observed=True).indices.values())

@@ -8,6 +8,7 @@ from plotnine import aes, geom_polygon, geom_segment, ggplot, scale_shape_manual
 
 from rcluster._algorithms.outlines import OUTLINES
 from rcluster._inputs.arguments import choice, listing
+from rcluster._inputs.signatures import Count, checks_types
 from rcluster._plot.cluster_layers import centres, outlines, stars, thinned
 from rcluster._plot.colours import Palette, colour_scales, r_colour
 from rcluster._plot.figure import (
@@ -31,6 +32,7 @@ from rcluster._runtime.conditions import warn
 _MOST_DEFAULT_LABELS = 2000
 
 
+@checks_types
 def fviz_cluster(
     object: Any,
     data: Any = None,
@@ -55,7 +57,7 @@ def fviz_cluster(
     outlier_pointsize: float | None = None,
     outlier_labelsize: float | None = None,
     ggtheme: theme | None = None,
-    max_points: int | None = None,
+    max_points: Count | None = None,
     sample_seed: int = 123,
     *,
     palette: Palette = None,

@@ -38,9 +38,7 @@ _GAMMA = 2.2
 
 def r_colour(colour: Any) -> str:
     """Return a colour in hexadecimal, reading names as R does: its "green" is not the web's."""
-    named = (
-        _table("colours").get(colour.lower().replace(" ", "")) if isinstance(colour, str) else None
-    )
+    named = _by_r_name(colour) if isinstance(colour, str) else None
     if named is None and not is_color_like(colour):
         raise ValueError(f"{colour!r} is not a colour or the name of a palette")
     # An opacity of FF is dropped, since in plotnine it would override a layer's alpha.
@@ -50,7 +48,7 @@ def r_colour(colour: Any) -> str:
 
 def is_colour(name: str) -> bool:
     """Tell a single colour from the name of a palette; "gray" counts as the colour."""
-    return name.lower().replace(" ", "") in _table("colours") or is_color_like(name)
+    return _by_r_name(name) is not None or is_color_like(name)
 
 
 def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
@@ -62,9 +60,8 @@ def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
             raise ValueError(f"'palette' has no colour for cluster {listing(lacking)}")
         return [r_colour(by_name[str(label)]) for label in labels]
     k = len(labels)
-    colours = (
-        _named(palette or "hue", k) if palette is None or isinstance(palette, str) else palette
-    )
+    palette = "hue" if palette is None else palette
+    colours = _named(palette, k) if isinstance(palette, str) else palette
     if len(colours) < k:
         name = f"palette {palette!r}" if isinstance(palette, str) else "'palette'"
         raise ValueError(f"{name} has {len(colours)} colours, too few for {k} clusters")
@@ -89,6 +86,10 @@ def _named(name: str, k: int) -> Sequence[Any]:
         if name in sizes:
             return brewer_pal(kind, name)(min(max(k, 3), sizes[name]))  # type: ignore[arg-type]
     return _table("palettes")[name].split() if name in _table("palettes") else [r_colour(name)]
+
+
+def _by_r_name(name: str) -> str | None:
+    return _table("colours").get(name.lower().replace(" ", ""))
 
 
 @functools.cache

@@ -22,8 +22,9 @@ from plotnine import (
 )
 
 from rcluster._api.hclust import as_hclust, cutree
-from rcluster._inputs.arguments import choice, whole_number
+from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import names_or_numbers
+from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import Palette, is_colour, palette_colours, r_colour
 from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, RPlot, Title, line_type
 from rcluster._plot.labels import geom_r_text
@@ -36,6 +37,7 @@ _MOST_DEFAULT_LABELS = 2000
 _RIM = 1.35  # room for the labels around a circle of radius 1
 
 
+@checks_types
 def fviz_dend(
     x: Tree,
     k: int | None = None,
@@ -141,9 +143,8 @@ def fviz_dend(
         boxes = rectangles(
             leaf_groups, tree.height, -(track + 0.5) if lower_rect is None else lower_rect
         )
-        boxes["col"] = _colours(
-            None if rect_border == "cluster" else rect_border, ranks, quiet=True
-        )
+        by_cluster = isinstance(rect_border, str) and rect_border == "cluster"
+        boxes["col"] = _colours(None if by_cluster else rect_border, ranks, quiet=True)
         dashes = line_type(2 * (not rect_fill) if rect_lty is None else rect_lty)
         mapping = aes(xmin="xmin", xmax="xmax", ymin="ymin", ymax="ymax", color="col")
         mapping.update({"fill": "col"} if rect_fill else {})
@@ -151,10 +152,9 @@ def fviz_dend(
         plot += geom_rect(mapping, boxes, linetype=dashes, size=LINE * lwd, **style)
     plot += [scale_color_identity(), scale_fill_identity()]
 
-    titles: tuple[Title, ...] = (False, False, False) if circular else (main, xlab, ylab)
-    plot += Finish(
-        titles[0], titles[1], titles[2], theme_classic() if ggtheme is None else ggtheme
-    ).parts()
+    if circular:
+        main = xlab = ylab = False
+    plot += Finish(main, xlab, ylab, theme_classic() if ggtheme is None else ggtheme).parts()
     bare = "xy" if circular else "y" if horiz else "x"
     hidden = [f"axis_{part}_{axis}" for axis in bare for part in ("text", "ticks_major")]
     plot += theme(**dict.fromkeys(["axis_line", *hidden], element_blank()))
@@ -168,9 +168,9 @@ def _group_count(tree: Hclust, k: int | None, h: float | None) -> int | None:
         raise ValueError("specify exactly one of 'k' and 'h'")
     if h is not None:
         return count_below(tree.height, h)
-    if k is not None and not 1 <= whole_number("k", k) <= tree.order.size:
+    if k is not None and not 1 <= k <= tree.order.size:
         raise ValueError(f"'k' must be between 1 and {tree.order.size}")
-    return None if k is None else int(k)
+    return k
 
 
 def _colour_ranks(tree: Hclust, leaf_groups: Ints, by_cluster: bool) -> Ints:
@@ -178,23 +178,20 @@ def _colour_ranks(tree: Hclust, leaf_groups: Ints, by_cluster: bool) -> Ints:
     k = int(leaf_groups[-1])
     if not (by_cluster and k):
         return np.arange(k)
-    return (
-        cutree(tree, k).to_numpy()[tree.order - 1][leaf_groups.searchsorted(np.arange(1, k + 1))]
-        - 1
-    )
+    first_leaves = tree.order[leaf_groups.searchsorted(np.arange(1, k + 1))] - 1
+    return cutree(tree, k).to_numpy()[first_leaves] - 1
 
 
 def _colours(palette: Any, ranks: Ints, quiet: bool = False) -> list[str]:
     k = ranks.size
     if isinstance(palette, str) and is_colour(palette):
         palette = [palette]
-    if isinstance(palette, list | tuple):
+    if isinstance(palette, list | tuple | np.ndarray) and len(palette):
         if len(palette) != k and k and not quiet:
             warn(f"there are {len(palette)} colours for {k} groups, so they are recycled or cut")
         palette = [palette[place % len(palette)] for place in range(k)]
-    return np.array(palette_colours(palette, pd.RangeIndex(1, k + 1)) if k else [], str)[
-        ranks
-    ].tolist()
+    colours = palette_colours(palette, pd.RangeIndex(1, k + 1)) if k else []
+    return [colours[rank] for rank in ranks]
 
 
 def _leaves(tree: Hclust, circular: bool, horiz: bool) -> pd.DataFrame:

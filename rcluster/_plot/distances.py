@@ -1,26 +1,18 @@
-"""The heat map of dissimilarities, and the check for any clustering at all that uses it."""
+"""The heat map of dissimilarities."""
 
 import math
 from collections.abc import Mapping
-from contextlib import nullcontext
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from plotnine import aes, element_blank, element_text, geom_raster, ggplot, theme, theme_grey
 
-from rcluster._algorithms.quality.hopkins import hopkins
-from rcluster._api.dist import dist
 from rcluster._api.hclust import hclust
-from rcluster._api.random import own_seed
-from rcluster._inputs.arguments import whole_number
 from rcluster._inputs.names import names_or_numbers
-from rcluster._inputs.ranges import check_values
-from rcluster._inputs.table import read_table
+from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.figure import RPlot
 from rcluster._plot.gradients import lab_fill_scale
-from rcluster._rbase.stream import stream
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Floats
 
@@ -30,6 +22,7 @@ _MOST_OBJECTS = 4000
 _MOST_NAMES, _THINNED_NAMES = 60, 20  # more would overprint at the default size
 
 
+@checks_types
 def fviz_dist(
     dist_obj: Dissimilarity,
     order: bool = True,
@@ -64,7 +57,7 @@ def fviz_dist(
     if not isinstance(dist_obj, Dissimilarity):
         raise TypeError("'dist_obj' must come from dist, get_dist, daisy or as_dist")
     n, colours = dist_obj.Size, _colours(gradient)
-    _check_size(n, "plot a sample of the rows")
+    check_size(n, "plot a sample of the rows")
     if not np.isfinite(dist_obj.values).all():
         raise ValueError("'dist_obj' has missing or infinite distances")
     rows = np.arange(n)
@@ -89,66 +82,8 @@ def fviz_dist(
     return plot
 
 
-class ClusterTendency(NamedTuple):
-    """The result of `get_clust_tendency`."""
-
-    hopkins_stat: float
-    plot: ggplot | None
-
-
-def get_clust_tendency(
-    data: Any,
-    n: int,
-    graph: bool = True,
-    gradient: Mapping[str, str] | None = None,
-    seed: int | None = None,
-) -> ClusterTendency:
-    """Measure whether the rows cluster at all, as factoextra's ``get_clust_tendency`` does.
-
-    The Hopkins statistic is near 0.5 for uniform data and near 1 for clustered data. It follows
-    factoextra's corrected formula, not that of its releases 1.0.7 and 2.0.0.
-
-    Parameters
-    ----------
-    data : array-like of shape (N, n_variables)
-        Rows with missing values, and constant columns, are left out.
-    n : int
-        How many rows, and how many uniform points, to draw; less than N.
-    graph : bool
-        Whether to make the `fviz_dist` of the Euclidean distances.
-    gradient : dict, optional
-        As in `fviz_dist`.
-    seed : int, optional
-        For this call alone. By default it draws from R's stream.
-
-    Returns
-    -------
-    ClusterTendency
-        ``hopkins_stat``, and ``plot`` or None.
-
-    Examples
-    --------
-    >>> us = rc.scale(rc.data("USArrests"))
-    >>> round(rc.get_clust_tendency(us, 10, graph=False, seed=123).hopkins_stat, 7)
-    0.9053793
-    """
-    table, size = read_table(data, "data"), whole_number("n", n)
-    if check_values(table, squared=True, name="data"):
-        table = table.take(np.flatnonzero(~np.isnan(table.variables).any(axis=0)))
-    if not 1 <= size < table.n:
-        raise ValueError(f"'n' must be at least 1 and less than the {table.n} complete rows")
-    if graph:
-        _check_size(table.n, "pass graph=False")
-    varying = table.variables[np.ptp(table.variables, axis=1) > 0]
-    with nullcontext() if seed is None else own_seed(seed), stream as state:
-        statistic = hopkins(varying, size, state) if len(varying) else math.nan
-    if math.isnan(statistic):
-        raise ValueError("the Hopkins statistic is undefined, as the rows are all the same")
-    plot = fviz_dist(dist(table), show_labels=False, gradient=gradient) if graph else None
-    return ClusterTendency(statistic, plot)
-
-
-def _check_size(n: int, advice: str) -> None:
+def check_size(n: int, advice: str) -> None:
+    """Refuse more objects than a heat map can show."""
     if n > _MOST_OBJECTS:
         raise ValueError(f"a heat map can show {_MOST_OBJECTS:,} objects, not {n:,}; {advice}")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from matplotlib.figure import Figure
 from plotnine import (
@@ -16,7 +16,7 @@ from plotnine import (
     theme_classic,
 )
 
-from rcluster._inputs.arguments import choice
+from rcluster._inputs.arguments import choice, pair
 
 LINE = 1.204  # plotnine's size for a ggplot2 linewidth of 1
 POINTS_PER_SIZE = 72.27 / 25.4  # ggplot2 sizes are millimetres
@@ -32,7 +32,7 @@ _LINE_TYPES = {
 }
 
 Title: TypeAlias = str | Literal[False] | None
-Limits: TypeAlias = Sequence[float] | None
+Limits: TypeAlias = Annotated[Sequence[float], pair] | None
 Legend: TypeAlias = str | tuple[float, float] | None
 
 
@@ -41,9 +41,8 @@ class RPlot(ggplot):
 
     def draw(self, *, show: bool = False) -> Figure:
         """Draw the plot, aligning the title unless the theme says how to."""
-        if self.theme.getp(("plot_title", "ha")) is None and not self.theme.T.is_blank(
-            "plot_title"
-        ):
+        is_aligned = self.theme.getp(("plot_title", "ha")) is not None
+        if not (is_aligned or self.theme.T.is_blank("plot_title")):
             self.theme = self.theme + theme(plot_title=element_text(ha="left"))
         return super().draw(show=show)
 
@@ -88,9 +87,8 @@ class Finish:
         """Return what to add to a plot, last of all."""
         titles = {"title": self.title, "x": self.xlab, "y": self.ylab}
         texts = titles | {"subtitle": self.subtitle, "caption": self.caption}
-        texts |= dict.fromkeys(
-            ("color", "fill", "shape"), self.legend_title
-        )  # or the legend splits
+        # All three, or the legend splits.
+        texts |= dict.fromkeys(("color", "fill", "shape"), self.legend_title)
         shown = {name: plain(text) for name, text in texts.items() if text not in (None, False)}
         hidden = {f"axis_title_{axis}": element_blank() for axis in "xy" if titles[axis] is False}
         settings: dict[str, Any] = {"axis_ticks_major": element_line(color="black"), **hidden}
@@ -98,14 +96,14 @@ class Finish:
             places = ("top", "bottom", "left", "right", "none")
             settings["legend_position"] = choice("legend", self.legend, places)
         elif self.legend is not None:
-            settings |= {"legend_position": tuple(self.legend), "legend_justification": "center"}
+            settings |= {
+                "legend_position": pair("legend", self.legend),
+                "legend_justification": "center",
+            }
         if not isinstance(self.ggtheme, theme):
             raise TypeError(f"'ggtheme' must be a theme such as theme_bw(), not {self.ggtheme!r}")
         if self.ggtheme.T.is_blank("axis_ticks_major"):
             del settings["axis_ticks_major"]
         parts = [labs(**shown), self.ggtheme + theme(**settings)]
         limits: dict[str, Any] = {"xlim": self.xlim, "ylim": self.ylim}
-        zoom: dict[str, Any] = {
-            name: tuple(pair) for name, pair in limits.items() if pair is not None
-        }
-        return [*parts, coord_cartesian(**zoom)] if zoom else parts
+        return [*parts, coord_cartesian(**limits)] if self.xlim or self.ylim else parts

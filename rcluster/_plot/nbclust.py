@@ -9,6 +9,7 @@ from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot
 
 from rcluster._api.clusterers import Clusterer
 from rcluster._api.nbclust import count_by_gap, nbclust
+from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import DASHED, LINE, Finish, RPlot, publication_theme
 from rcluster._plot.points import geom_r_point
@@ -22,6 +23,7 @@ _SCORE_TITLES = {
 }
 
 
+@checks_types
 def fviz_nbclust(
     x: Any,
     FUNcluster: Clusterer | None = None,
@@ -70,6 +72,7 @@ def fviz_nbclust(
     return _curve(count, colour, mark_optimal)
 
 
+@checks_types
 def fviz_gap_stat(
     gap_stat: ClusGap, linecolor: str = "steelblue", maxSE: Mapping[str, Any] | None = None
 ) -> ggplot:

@@ -28,8 +28,8 @@ class geom_r_point(geom_point):
         """Stamp one marker for each style, which is far quicker than a scatter of many."""
         data = coord.transform(data, panel_params)
         x, y = data["x"].to_numpy(), data["y"].to_numpy()
-        mapped = [name for name in _STYLE if name in self.mapping] or ["PANEL"]
-        for rows in data.groupby(mapped, dropna=False, observed=True).indices.values():
+        varying = [name for name in _STYLE if data[name].nunique(dropna=False) > 1]
+        for rows in data.groupby(varying or "PANEL", dropna=False, observed=True).indices.values():
             self._stamp(ax, x[rows], y[rows], data.iloc[rows[0]])
 
     def _stamp(self, ax: Any, x: Floats, y: Floats, style: "pd.Series[Any]") -> None:
@@ -87,11 +87,8 @@ def point_layer(points: pd.DataFrame, mapping: aes, **style: Any) -> geom_r_poin
 
 def _marker(style: "pd.Series[Any]") -> dict[str, Any]:
     def with_alpha(colour: Any) -> Any:
-        return (
-            "none"
-            if colour is None
-            else to_rgba(colour, None if style["alpha"] == 1 else style["alpha"])
-        )
+        alpha = None if style["alpha"] == 1 else style["alpha"]
+        return "none" if colour is None else to_rgba(colour, alpha)
 
     shape, colour = style["shape"], with_alpha(style["color"])
     radius = 0.375 * (style["size"] * POINTS_PER_SIZE + style["stroke"] * _POINTS_PER_STROKE)

@@ -81,10 +81,8 @@ def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats
             raise ValueError(f"nothing can be drawn, because of missing values in {left_out}")
         warn(f"{(~complete).sum()} rows with missing values are not drawn: {left_out}")
     if len(names) == 2:
-        return _standardised(variables, names) if stand else variables, (
-            str(names[0]),
-            str(names[1]),
-        )
+        x, y = map(str, names)
+        return _standardised(variables, names) if stand else variables, (x, y)
 
     variables = variables[:, complete]
     variables = _standardised(variables, names) if stand else variables

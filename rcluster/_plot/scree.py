@@ -7,6 +7,7 @@ import pandas as pd
 from plotnine import aes, geom_col, geom_line, ggplot, theme, theme_minimal
 
 from rcluster._inputs import arguments
+from rcluster._inputs.signatures import Count, checks_types
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Limits, RPlot, Title
 from rcluster._plot.labels import geom_r_text
@@ -17,6 +18,7 @@ from rcluster._results.components import Prcomp
 _TITLES = {"variance": "Percentage of explained variances", "eigenvalue": "Eigenvalue"}
 
 
+@checks_types
 def fviz_eig(
     X: Prcomp,
     choice: str = "variance",
@@ -24,7 +26,7 @@ def fviz_eig(
     barfill: str = "steelblue",
     barcolor: str = "steelblue",
     linecolor: str = "black",
-    ncp: int = 10,
+    ncp: Count = 10,
     addlabels: bool = False,
     *,
     main: Title = "Scree plot",
@@ -64,9 +66,7 @@ def fviz_eig(
     geoms = {
         arguments.choice("geom", name, ("bar", "line")) for name in np.atleast_1d(geom).tolist()
     }
-    values = (100 * variances / variances.sum() if choice == "variance" else variances)[
-        : max(1, ncp)
-    ]
+    values = (100 * variances / variances.sum() if choice == "variance" else variances)[:ncp]
     data = pd.DataFrame({"dim": pd.Categorical(np.arange(1, values.size + 1)), "eig": values})
     plot = RPlot(data, aes("dim", "eig"))
     if "bar" in geoms:

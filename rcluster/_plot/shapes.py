@@ -11,11 +11,8 @@ _FOR_FEW_CLUSTERS = (16, 17, 15, 3, 7, 8)
 
 def default_shapes(k: int) -> list[int]:
     """Return factoextra's symbols for `k` clusters, reusing them once the visible ones run out."""
-    return (
-        list(_FOR_FEW_CLUSTERS[:k])
-        if k <= len(_FOR_FEW_CLUSTERS)
-        else [i % 25 + 1 for i in range(k)]
-    )
+    is_few = k <= len(_FOR_FEW_CLUSTERS)
+    return list(_FOR_FEW_CLUSTERS[:k]) if is_few else [i % 25 + 1 for i in range(k)]
 
 
 def _polygon(*corners: tuple[float, float]) -> Path:

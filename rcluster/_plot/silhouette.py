@@ -18,6 +18,7 @@ from plotnine import (
 )
 
 from rcluster._inputs.names import names_or_numbers
+from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.colours import Palette, colour_scales
 from rcluster._plot.figure import DASHED, LINE, Finish, Legend, Limits, RPlot, Title
@@ -29,6 +30,7 @@ from rcluster._results.silhouette import Silhouette
 _MOST_BARS = 1000  # beyond this they are thinner than a pixel, and each cluster is one shape
 
 
+@checks_types
 def fviz_silhouette(
     sil_obj: Any,
     label: bool = False,

@@ -95,10 +95,8 @@ def bent(segments: pd.DataFrame, n: int, top: float) -> pd.DataFrame:
     counts = np.maximum(1, np.ceil(sweeps / _ARC_STEP)).astype(int)
     pieces = segments.loc[segments.index.repeat(counts)]
     numbers = pieces.groupby(level=0).cumcount().to_numpy()
-    x, width = (
-        pieces["x"].to_numpy(),
-        (pieces["xend"] - pieces["x"]).to_numpy() / counts.repeat(counts),
-    )
+    x = pieces["x"].to_numpy()
+    width = (pieces["xend"] - pieces["x"]).to_numpy() / counts.repeat(counts)
     start = on_a_circle(x + numbers * width, pieces["y"].to_numpy(), n, top)
     end = on_a_circle(x + (numbers + 1) * width, pieces["yend"].to_numpy(), n, top)
     return pieces.assign(x=start[0], y=start[1], xend=end[0], yend=end[1]).reset_index(drop=True)

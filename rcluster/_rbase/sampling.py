@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.stream import ROUNDING, uniform
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.jit import kernel, step
 
 _LARGEST_POOL = 10**7  # above this R rejects repeats instead of keeping a pool
-_LARGEST_INT = 2**31 - 1
 
 
 def sample_indices(state: Ints, n: int, size: int, replace: bool = False) -> Ints:
@@ -38,7 +38,7 @@ def uniform_index(state: Ints, n: int) -> int:
     """Draw one of ``range(n)`` by the stream's sample kind."""
     if state[ROUNDING]:
         fraction = uniform(state)
-        if n > _LARGEST_INT:
+        if n > LARGEST_INTEGER:
             fraction = (int(2.0**25 * fraction) + uniform(state)) / 2.0**25
         return int(n * fraction)
     bits = math.frexp(float(n - 1))[1]

@@ -3,10 +3,11 @@
 import numpy as np
 
 from rcluster._rbase.deviates import fill_uniform
+from rcluster._rbase.heaps import heapsort_decreasing
 from rcluster._rbase.sampling import uniform_index
 from rcluster._rbase.stream import ROUNDING, uniform
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import kernel, step
+from rcluster._runtime.jit import kernel
 
 _MOST_ITEMS_WITHOUT_ALIASES = 200
 
@@ -24,38 +25,13 @@ def sample_weighted(state: Ints, weights: Floats, size: int, replace: bool) -> I
         return drawn
 
     items = np.arange(n)
-    _heapsort_decreasing(chances, items)
+    heapsort_decreasing(chances, items)
     if replace:
         fractions = np.empty(size)
         fill_uniform(state, fractions)
         return items[np.searchsorted(np.cumsum(chances)[:-1], fractions)]
     _draw_and_remove(state, chances, items, drawn)
     return drawn
-
-
-@kernel
-def _heapsort_decreasing(keys: Floats, items: Ints) -> None:
-    """Sort with a min-heap. The order in which it leaves tied keys decides R's sample."""
-    for root in range(keys.size // 2 - 1, -1, -1):
-        sift_down(keys, items, root, keys.size)
-    for last in range(keys.size - 1, 0, -1):
-        keys[0], keys[last] = keys[last], keys[0]
-        items[0], items[last] = items[last], items[0]
-        sift_down(keys, items, 0, last)
-
-
-@step
-def sift_down(keys: Floats, items: Ints, parent: int, size: int) -> None:
-    """Restore a min-heap of `size` keys below `parent`, moving `items` with them."""
-    while 2 * parent + 1 < size:
-        child = 2 * parent + 1
-        if child + 1 < size and keys[child + 1] < keys[child]:
-            child += 1
-        if not keys[parent] > keys[child]:
-            return
-        keys[parent], keys[child] = keys[child], keys[parent]
-        items[parent], items[child] = items[child], items[parent]
-        parent = child
 
 
 @kernel

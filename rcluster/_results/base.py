@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,9 @@ import pandas as pd
 from rcluster._inputs.names import names_or_none
 from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector
 from rcluster._runtime.arrays import frozen
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
 
 _Value = TypeVar("_Value")
 
@@ -22,6 +26,10 @@ class Result:
 
     def _lines(self, limit: Limit) -> list[str]:
         raise NotImplementedError
+
+    def _figure(self, function: str, *data: Any, **options: Any) -> "ggplot":
+        """Call a public plot function; the one place where a layer reaches those above it."""
+        return getattr(import_module("rcluster"), function)(self, *data, **options)
 
     def __str__(self) -> str:
         return "\n".join(self._lines(R_LIMIT))
@@ -77,11 +85,8 @@ def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
 
 def labels_series(labels: Any, index: pd.Index) -> pd.Series:
     """Wrap an array of labels; a lazy collection of Dask is returned as it is."""
-    return (
-        pd.Series(labels, index, name="cluster", copy=False)
-        if isinstance(labels, np.ndarray)
-        else labels
-    )
+    is_lazy = not isinstance(labels, np.ndarray)
+    return labels if is_lazy else pd.Series(labels, index, name="cluster", copy=False)
 
 
 def label_lines(labels: Any, index: pd.Index, limit: Limit) -> list[str]:

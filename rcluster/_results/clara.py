@@ -112,10 +112,8 @@ class Clara(MedoidPartition):
     def _medoid_lines(self, limit: Limit) -> list[str]:
         if self._model is None or not self._shows_medoids:
             return ["Medoids:", "NULL"]
-        columns, headers = (
-            self._medoid_columns(self._model),
-            names_or_none(self._model.schema.names),
-        )
+        columns = self._medoid_columns(self._model)
+        headers = names_or_none(self._model.schema.names)
         return ["Medoids:", *number_matrix(columns, self._medoid_names(), headers, limit)]
 
     def _sample_lines(self, limit: Limit) -> list[str]:

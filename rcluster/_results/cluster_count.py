@@ -42,9 +42,7 @@ class ClusterCount(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the figure of `fviz_nbclust`, with its `linecolor` and `mark_optimal`."""
-        import rcluster
-
-        return rcluster.fviz_nbclust(self, **options)
+        return self._figure("fviz_nbclust", **options)
 
     def _lines(self, limit: Limit) -> list[str]:
         return [

@@ -83,9 +83,7 @@ class Prcomp(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the scree plot of `fviz_eig`, which takes the `options`."""
-        import rcluster
-
-        return rcluster.fviz_eig(self, **options)
+        return self._figure("fviz_eig", **options)
 
     def _by_component(self, values: Floats, index: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(values, index, _component_names(values.shape[1]), copy=False)

@@ -82,9 +82,7 @@ class Dissimilarity(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the figure of `fviz_dist`, which takes the `options`."""
-        import rcluster
-
-        return rcluster.fviz_dist(self, **options)
+        return self._figure("fviz_dist", **options)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype, copy=copy)

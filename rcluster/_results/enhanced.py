@@ -10,7 +10,7 @@ from rcluster._algorithms.distance.rows import dist_rows
 from rcluster._algorithms.distance.spaces import EUCLIDEAN
 from rcluster._inputs.table import Table
 from rcluster._printing.calls import Call
-from rcluster._results.base import component
+from rcluster._results.base import Result, component
 from rcluster._results.clara import Clara
 from rcluster._results.gap import ClusGap
 from rcluster._results.kmeans import Kmeans
@@ -30,7 +30,7 @@ class Extras(NamedTuple):
     graph: bool
 
 
-class Enhanced:
+class Enhanced(Result):
     """The components of `eclust`. The dear ones are computed on first use."""
 
     _extras: Extras
@@ -71,9 +71,7 @@ class Enhanced:
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster`, which takes the `options`."""
-        import rcluster
-
-        return rcluster.fviz_cluster(self, data, **options)
+        return self._figure("fviz_cluster", data, **options)
 
     def _has_plot(self) -> bool:
         return self._extras.graph and len(self._extras.table.columns) > 1

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.quality.gap import RULES, chosen_count
-from rcluster._inputs.arguments import choice
+from rcluster._inputs.arguments import choice, real_numbers
+from rcluster._inputs.signatures import checks_types
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.vectors import R_LIMIT, Limit
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _COLUMNS = ("logW", "E.logW", "gap", "SE.sim")
 
 
+@checks_types
 def maxSE(f: Any, SE_f: Any, method: str = "firstSEmax", SE_factor: float = 1) -> int:
     """Choose k from a curve and its standard errors, as R's ``cluster::maxSE`` does.
 
@@ -42,7 +44,7 @@ def maxSE(f: Any, SE_f: Any, method: str = "firstSEmax", SE_factor: float = 1) -
     >>> rc.maxSE([1, 1.9, 2, 1.5], [0.2] * 4)
     2
     """
-    gaps, errors = np.asarray(f, np.float64), np.asarray(SE_f, np.float64)
+    gaps, errors = real_numbers("f", f), real_numbers("SE_f", SE_f)
     if gaps.ndim != 1 or gaps.size == 0 or gaps.shape != errors.shape or np.isnan(gaps).any():
         raise ValueError(
             "'f' and 'SE_f' must be vectors of one length, with nothing missing in 'f'"
@@ -91,18 +93,16 @@ class ClusGap(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the figure of `fviz_gap_stat`, which takes the `options`."""
-        import rcluster
+        return self._figure("fviz_gap_stat", **options)
 
-        return rcluster.fviz_gap_stat(self, **options)
-
-    def _chosen(self, method: str = "firstSEmax", SE_factor: float = 1) -> int:
+    def _chosen(self, **rule: Any) -> int:
         if self.B < 2:
             raise ValueError("choosing k needs at least 2 reference sets")
-        return maxSE(self._table[:, 2], self._table[:, 3], method, SE_factor)
+        return maxSE(self._table[:, 2], self._table[:, 3], **rule)
 
     def _lines(self, limit: Limit, method: str = "firstSEmax", factor: float = 1) -> list[str]:
         method = choice("method", method, RULES)
-        k = "NA" if np.isnan(self._table).any() else self._chosen(method, factor)
+        k = "NA" if np.isnan(self._table).any() else self._chosen(method=method, SE_factor=factor)
         margin = f", SE.factor={factor:g}" if "SE" in method else ""
         return [
             'Clustering Gap statistic ["clusGap"] from call:',

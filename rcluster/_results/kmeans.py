@@ -117,9 +117,9 @@ class Kmeans(Result):
         """Return each row's centre, or for "classes" its cluster, on the index of the input."""
         if choice("method", method, ("centers", "classes")) == "classes":
             return self.cluster
-        return pd.DataFrame(
-            self._centres[np.asarray(self._labels) - 1], self._index, self._schema.names
-        )
+        labels = self.cluster if isinstance(self._labels, np.ndarray) else self._labels.compute()
+        index = labels.index if isinstance(labels, pd.Series) else self._index
+        return pd.DataFrame(self._centres[np.asarray(labels) - 1], index, self._schema.names)
 
     def predict(self, newdata: Any) -> pd.Series:
         """Label new rows by their nearest centre, the lowest on ties.
@@ -141,14 +141,13 @@ class Kmeans(Result):
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
-        import rcluster
-
-        return rcluster.fviz_cluster(self, data, **options)
+        return self._figure("fviz_cluster", data, **options)
 
     def summary(self) -> "ComponentSummary":
         """List the components and their lengths, which is all that R's ``summary`` does here."""
-        values = (getattr(self, name.replace(".", "_")) for name in _COMPONENTS)
-        return ComponentSummary(tuple(0 if value is None else np.size(value) for value in values))
+        values = (getattr(self, name.replace(".", "_")) for name in _COMPONENTS[1:])
+        lengths = (0 if value is None else np.size(value) for value in values)
+        return ComponentSummary((len(self._index), *lengths))
 
     def _component_names(self) -> list[str]:
         return list(_COMPONENTS)
@@ -160,14 +159,13 @@ class Kmeans(Result):
     def _lines(self, limit: Limit) -> list[str]:
         sizes, headers = ", ".join(map(str, self._sizes)), names_or_none(self._schema.names)
         share = f"{100 * self.betweenss / self.totss:5.1f}" if self.totss else "  NaN"
+        means = list(self._centres.T.astype(np.float64))
         unconverged = ["Warning: did *not* converge in specified number of iterations"]
         return [
             f"K-means clustering with {self._sizes.size} clusters of sizes {sizes}",
             "",
             "Cluster means:",
-            *number_matrix(
-                list(self._centres.T.astype(np.float64)), self._clusters, headers, limit, nan="NaN"
-            ),
+            *number_matrix(means, self._clusters, headers, limit, nan="NaN"),
             "",
             *label_lines(self._labels, self._index, limit),
             "",

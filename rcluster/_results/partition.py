@@ -86,11 +86,9 @@ class MedoidPartition(Result):
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster`, or without any rows that of `fviz_silhouette`."""
-        import rcluster
-
         if data is None and self._table is None:
-            return rcluster.fviz_silhouette(self, **{"print_summary": False, **options})
-        return rcluster.fviz_cluster(self, data, **options)
+            return self._figure("fviz_silhouette", **{"print_summary": False, **options})
+        return self._figure("fviz_cluster", data, **options)
 
     def summary(self) -> "LongForm":
         """Return the fit's summary, which prints as R's does and has the same components."""
@@ -140,6 +138,9 @@ class LongForm(Result):
         if name.startswith("_"):
             raise AttributeError(name)
         return getattr(self._fit, name)
+
+    def __dir__(self) -> list[str]:
+        return dir(self._fit)
 
     def _lines(self, limit: Limit) -> list[str]:
         fit = self._fit

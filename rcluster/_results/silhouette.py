@@ -80,9 +80,7 @@ class Silhouette(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the figure of `fviz_silhouette`, which takes the `options`."""
-        import rcluster
-
-        return rcluster.fviz_silhouette(self, **{"print_summary": False, **options})
+        return self._figure("fviz_silhouette", **{"print_summary": False, **options})
 
     def __getitem__(self, column: str) -> pd.Series:
         if not isinstance(column, str) or column not in _COLUMNS:

@@ -57,9 +57,7 @@ class Tree(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the dendrogram of `fviz_dend`, which takes the `options`."""
-        import rcluster
-
-        return rcluster.fviz_dend(self, **options)
+        return self._figure("fviz_dend", **options)
 
     def _as_hclust(self) -> "Hclust":
         raise NotImplementedError

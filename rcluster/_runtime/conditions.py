@@ -35,7 +35,7 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn, pointing at the user's line however deep in the package the cause lies."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("rcluster._"):
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("rcluster."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 

@@ -1,7 +1,7 @@
 """The process-wide options."""
 
-import operator
 from dataclasses import dataclass
+from numbers import Integral
 
 import numba
 
@@ -47,8 +47,8 @@ class options:
         progress: bool | None = None,
         r_faults: bool | None = None,
     ) -> None:
-        if threads is not None and operator.index(threads) < 1:
-            raise ValueError(f"'threads' must be at least 1, not {threads}")
+        if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
+            raise ValueError(f"'threads' must be a whole number of at least 1, not {threads!r}")
         for name, value in (("progress", progress), ("r_faults", r_faults)):
             if value not in (None, True, False):
                 raise TypeError(f"'{name}' must be True or False, not {value!r}")

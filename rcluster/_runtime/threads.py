@@ -7,7 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 from rcluster._runtime.options import settings
@@ -102,8 +102,9 @@ def run_blocks(
 
     # The caller works too and never waits for a helper that has not started, so concurrent calls
     # cannot deadlock. Work nested in parallel work stays on its thread.
-    helpers = [_pool.submit(drain) for _ in range(n_helpers)]
+    helpers: list[Future[None]] = []
     try:
+        helpers.extend(_helpers(drain, n_helpers))
         drain(report)
         for helper in helpers:
             if not helper.cancel():
@@ -116,3 +117,13 @@ def run_blocks(
     finally:
         _membership.abandoned = outer
     report()
+
+
+def _helpers(work: Callable[[], None], count: int) -> Iterator[Future[None]]:
+    """Start up to `count` helpers. Python allows none once the main thread has ended."""
+    try:
+        for _ in range(count):
+            yield _pool.submit(work)
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise

@@ -1,4 +1,4 @@
-"""The check of a source's values, and the labels of its rows."""
+"""The check of a source's values."""
 
 import numpy as np
 

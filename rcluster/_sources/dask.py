@@ -46,17 +46,15 @@ class DaskSource:
         chunks, offsets = self.array.to_delayed()[sizes > 0, 0], (sizes.cumsum() - sizes)[sizes > 0]
         # Making a cache from its chunk places it on the chunk's worker.
         caches = [delayed(_Cache)(chunk if is_kept else None) for chunk in chunks]
-        parts = [
-            delayed(weights[a : a + size], traverse=False)
-            for a, size in zip(offsets, sizes[sizes > 0], strict=True)
-        ]
-        placed = dask.persist(
-            caches,
-            [delayed(_beside)(part, cache) for part, cache in zip(parts, caches, strict=True)]
+        placed = [
+            delayed(_beside)(delayed(weights[a : a + size], traverse=False), cache)
             if weights.size
-            else [weights] * len(caches),
+            else weights
+            for a, size, cache in zip(offsets, sizes[sizes > 0], caches, strict=True)
+        ]
+        self._shards = list(
+            zip(chunks, offsets.tolist(), *dask.persist(caches, placed), strict=True)
         )
-        self._shards = list(zip(chunks, offsets.tolist(), *placed, strict=True))
 
     def fold(self, task: Callable[..., _Result], merge: Any, *args: Any) -> _Result:
         """Run `task` on every chunk, and merge the results in a tree."""
@@ -88,9 +86,8 @@ class _Job:
 def as_array(x: Any) -> Any:
     """Return a Dask array or frame of numbers as an array fit for `DaskSource`."""
     if not isinstance(x, da.Array):
-        return x.astype(np.result_type(np.float32, *map(_number_type, x.dtypes))).to_dask_array(
-            lengths=True
-        )
+        dtype = np.result_type(np.float32, *map(_number_type, x.dtypes))
+        return x.astype(dtype).to_dask_array(lengths=True)
     array = x[:, None] if x.ndim == 1 else x.copy()
     if np.isnan(array.shape).any():
         array.compute_chunk_sizes()
@@ -101,12 +98,10 @@ def lazily(x: Any, array: Any, label: Callable[[NDArray[Any], int], NDArray[Any]
     """Return the labels that ``label(rows, offset)`` gives each chunk, as array or series."""
 
     def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
+        if len(rows) == 0:
+            return np.empty(0, np.int64)
         with on_this_thread():
-            return (
-                label(rows, block_info[0]["array-location"][0][0])
-                if len(rows)
-                else np.empty(0, np.int64)
-            )
+            return label(rows, block_info[0]["array-location"][0][0])
 
     labels = array.map_blocks(of_chunk, drop_axis=1, meta=np.empty(0, np.int64))
     return labels if isinstance(x, da.Array) else labels.to_dask_dataframe("cluster", x.index)

@@ -32,7 +32,7 @@ def nearest_centres(
     if plan is None:
         ranges = checked_ranges(rows, transform)
         spread = np.ptp(np.vstack([ranges.lows, ranges.highs, centres]), axis=0).max()
-        check_spread(spread, squared=True, name="newdata")
+        check_spread(spread, power=2, name="newdata")
         plan = new_plan(transform, ranges, centres, AUTO)
     labels = rows.source.fold(labels_of, np.append, plan, centres)
     return (alive + 1)[labels]

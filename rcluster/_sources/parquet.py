@@ -70,16 +70,14 @@ class ParquetReader:
         ):
             table = opened.read_row_group(group, self._names, use_threads=False)
         if not self._is_list:
-            return np.array([column.to_numpy() for column in table.columns], self.dtype).T
-        lists = table.column(0).combine_chunks()
-        values = np.asarray(lists.values.to_numpy(zero_copy_only=False), self.dtype).reshape(
-            count, -1
-        )
-        return (
-            np.where(np.asarray(lists.is_null())[:, None], np.nan, values)
-            if lists.null_count
-            else values
-        )
+            return np.array([table[name].to_numpy() for name in self._names], self.dtype).T
+        lists = table[0].combine_chunks()
+        values = lists.flatten().to_numpy(zero_copy_only=False).reshape(-1, self.shape[1])
+        if lists.null_count == 0:
+            return np.asarray(values, self.dtype)
+        whole = np.full((count, self.shape[1]), np.nan, self.dtype)
+        whole[np.asarray(lists.is_valid())] = values
+        return whole
 
 
 def _chosen_fields(schema: Any, columns: Sequence[str] | None, file: str) -> list[Any]:

@@ -44,15 +44,11 @@ class StoreReader:
 
     def __init__(self, store: Any) -> None:
         self._store, self.shape, self.dtype = store, store.shape, working_type(store.dtype)
-        self.place = (
-            f"{store.file.filename}:{store.name}"
-            if hasattr(store, "file")
-            else str(store.store_path)
-        )
+        is_hdf5 = hasattr(store, "file")
+        self.place = f"{store.file.filename}:{store.name}" if is_hdf5 else str(store.store_path)
         chunk = store.chunks[0] if store.chunks else 1
-        length = chunk * max(
-            1, _BYTES_IN_READ // (chunk * self.shape[1] * self.dtype.itemsize or 1)
-        )
+        chunk_bytes = chunk * self.shape[1] * self.dtype.itemsize
+        length = chunk * max(1, _BYTES_IN_READ // max(1, chunk_bytes))
         self.edges = np.append(np.arange(0, self.shape[0], length), self.shape[0])
 
     def read(self, rows: slice | Ints) -> NDArray[Any]:

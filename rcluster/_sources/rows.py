@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rcluster._algorithms.sources.memory import ArrayReader, LocalSource, TensorReader, working_type
-from rcluster._algorithms.sources.shards import Shard, Source
+from rcluster._algorithms.sources.shards import Reader, Shard, Source
+from rcluster._inputs.arguments import real_numbers
 from rcluster._inputs.names import describe_rows, has_names, same_names_reordered
 from rcluster._inputs.table import Schema, as_frame_or_array, chosen_columns, same_columns
 from rcluster._runtime.arrays import Floats
@@ -50,8 +52,7 @@ def on_gpu(rows: Rows) -> Rows:
 
 def lives_outside_memory(x: Any) -> bool:
     """Tell whether `x` is a path, a mapped or chunked array, or a collection of Dask."""
-    library = type(x).__module__.partition(".")[0]
-    return isinstance(x, str | os.PathLike | np.memmap) or library in ("h5py", "zarr", "dask")
+    return isinstance(x, str | os.PathLike | np.memmap) or _library(x) in ("h5py", "zarr", "dask")
 
 
 def open_rows(
@@ -64,45 +65,69 @@ def open_rows(
 ) -> Rows:
     """Open `x`. `columns` chooses some by name; `like` asks for those of an earlier fit."""
     columns = [columns] if isinstance(columns, str) else columns
-    if type(x).__module__.startswith("dask"):
+    if _library(x) == "dask":
         return _open_dask(x, name, columns, weights, like)
     if isinstance(x, str | os.PathLike) and Path(x).suffix == ".npy":
         x = map_npy(Path(x))
-
-    reader: Any
-    index, names, place = None, None, f"'{name}'"
     if isinstance(x, str | os.PathLike):
-        from rcluster._sources.parquet import ParquetReader
-
-        by_name = columns is None and like is not None and has_names(like.names)
-        reader = ParquetReader(Path(x), list(like.names) if by_name and like else columns)
-        names, dtype = reader.names, reader.dtype
-    elif type(x).__module__.startswith("torch"):
-        if x.ndim != 2 or x.is_complex() or x.is_sparse or columns is not None:
-            raise TypeError(f"'{name}' must be a dense matrix of real numbers, without 'columns'")
-        reader = TensorReader(x.detach())
-        dtype = reader.read(slice(0)).dtype
+        opened = _open_parquet(Path(x), columns, like)
+    elif _library(x) == "torch":
+        opened = _open_tensor(x, name, columns)
     elif lives_outside_memory(x):
-        _check_matrix(x, name, columns)
-        reader = ArrayReader(x) if isinstance(x, np.memmap) else StoreReader(x)
-        place, dtype = (
-            str(x.filename) if isinstance(x, np.memmap) else reader.place,
-            working_type(x.dtype),
-        )
+        opened = _open_stored(x, name, columns)
     else:
-        held = as_frame_or_array(x, name) if columns is None else chosen_columns(x, columns)
-        held = held if like is None else same_columns(held, like, name)
-        if isinstance(held, pd.DataFrame):
-            reader, index, names = FrameReader(held, name), held.index.view(), held.columns.view()
-            dtype = reader.dtype
-        else:
-            reader, dtype = ArrayReader(held), working_type(held.dtype)
+        opened = _open_held(x, name, columns, like)
+    index, schema = _checked_shape(opened.reader.shape, opened.index, opened.names, name, like)
+    shard = Shard(opened.reader, weights=_read_weights(weights, index))
+    source = LocalSource(shard, opened.dtype, not lives_outside_memory(x))
+    return Rows(source, index, schema, opened.place_of, opened.is_integer)
 
-    index, schema = _checked_shape(reader.shape, index, names, name, like)
-    shard = Shard(reader, weights=_read_weights(weights, index))
-    source = LocalSource(shard, dtype, not lives_outside_memory(x))
-    is_integer = getattr(reader, "is_integer", lives_outside_memory(x) and _holds_integers(x))
-    return Rows(source, index, schema, getattr(reader, "place_of", lambda _: place), is_integer)
+
+@dataclass(frozen=True)
+class _Opened:
+    reader: Reader
+    dtype: np.dtype[Any]
+    place_of: Callable[[int], str]
+    is_integer: bool = False
+    names: pd.Index | None = None
+    index: pd.Index | None = None
+
+
+def _library(x: Any) -> str:
+    """Tell whose object `x` is, without importing a library that may be absent."""
+    return type(x).__module__.partition(".")[0]
+
+
+def _open_parquet(path: Path, columns: Any, like: Schema | None) -> _Opened:
+    from rcluster._sources.parquet import ParquetReader
+
+    if columns is None and like is not None and has_names(like.names):
+        columns = list(like.names)
+    reader = ParquetReader(path, columns)
+    return _Opened(reader, reader.dtype, reader.place_of, reader.is_integer, reader.names)
+
+
+def _open_tensor(x: Any, name: str, columns: Any) -> _Opened:
+    if x.ndim != 2 or x.is_complex() or x.is_sparse or columns is not None:
+        raise TypeError(f"'{name}' must be a dense matrix of real numbers, without 'columns'")
+    reader = TensorReader(x.detach())
+    return _Opened(reader, reader.read(slice(0)).dtype, lambda _: f"'{name}'")
+
+
+def _open_stored(x: Any, name: str, columns: Any) -> _Opened:
+    _check_matrix(x, name, columns)
+    reader = ArrayReader(x) if isinstance(x, np.memmap) else StoreReader(x)
+    place = reader.place if isinstance(reader, StoreReader) else str(x.filename)
+    return _Opened(reader, working_type(x.dtype), lambda _: place, _holds_integers(x))
+
+
+def _open_held(x: Any, name: str, columns: Any, like: Schema | None) -> _Opened:
+    held = as_frame_or_array(x, name) if columns is None else chosen_columns(x, columns)
+    held = held if like is None else same_columns(held, like, name)
+    if isinstance(held, np.ndarray):
+        return _Opened(ArrayReader(held), working_type(held.dtype), lambda _: f"'{name}'")
+    reader, names, index = FrameReader(held, name), held.columns.view(), held.index.view()
+    return _Opened(reader, reader.dtype, lambda _: f"'{name}'", names=names, index=index)
 
 
 def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> Rows:
@@ -122,30 +147,18 @@ def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | Non
     array = as_array(x)
     index, schema = _checked_shape(array.shape, None, names, name, like)
     source = DaskSource(array, _read_weights(weights, index))
-    return Rows(
-        source,
-        index,
-        schema,
-        lambda _: f"'{name}'",
-        _holds_integers(x),
-        lambda label: lazily(x, source.array, label),
-    )
+    label = partial(lazily, x, source.array)
+    return Rows(source, index, schema, lambda _: f"'{name}'", _holds_integers(x), label)
 
 
 def _holds_integers(x: Any) -> bool:
-    return all(
-        dtype.kind in "biu"
-        for dtype in getattr(x, "dtypes", [getattr(x, "dtype", np.dtype(float))])
-    )
+    return all(dtype.kind in "biu" for dtype in (x.dtypes if hasattr(x, "dtypes") else [x.dtype]))
 
 
 def _check_matrix(x: Any, name: str, columns: Any) -> None:
     if getattr(x, "ndim", 0) != 2 or x.dtype.kind not in "biuf":
-        found = (
-            f"shape {x.shape} and type {x.dtype}"
-            if hasattr(x, "dtype")
-            else f"a {type(x).__name__}"
-        )
+        is_array = hasattr(x, "dtype")
+        found = f"shape {x.shape} and type {x.dtype}" if is_array else f"a {type(x).__name__}"
         raise TypeError(f"'{name}' must be a matrix of numbers, not of {found}")
     if columns is not None:
         raise TypeError("'columns' applies to frames and Parquet files")
@@ -163,9 +176,8 @@ def _checked_shape(
         raise ValueError(f"'{name}' is empty: it has {n} rows and {p} columns")
     if like is not None and p != len(like.names):
         raise ValueError(f"'{name}' has {p} columns, but the fit {len(like.names)}")
-    return pd.RangeIndex(n) if index is None else index, Schema(
-        pd.RangeIndex(p) if names is None else names, {}
-    )
+    schema = Schema(pd.RangeIndex(p) if names is None else names, {})
+    return pd.RangeIndex(n) if index is None else index, schema
 
 
 def _read_weights(weights: Any, index: pd.Index) -> Floats:
@@ -173,10 +185,8 @@ def _read_weights(weights: Any, index: pd.Index) -> Floats:
         return np.empty(0)
     if isinstance(weights, pd.Series):
         order = same_names_reordered(weights.index, index)
-        weights = (weights if order is None else weights.iloc[order]).to_numpy(
-            np.float64, na_value=np.nan
-        )
-    values = np.array(weights, np.float64)
+        weights = weights if order is None else weights.iloc[order]
+    values = real_numbers("weights", weights)
     if values.shape != (len(index),):
         raise ValueError(
             f"'weights' must be a vector of {len(index):,}, not of shape {values.shape}"

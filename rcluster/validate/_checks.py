@@ -1,11 +1,12 @@
 """The public checks."""
 
 import atexit
+import functools
+import os
 import platform
 import threading
 import warnings
 from collections.abc import Callable
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,14 @@ _R_VERSIONS = """
 packages <- intersect(c("cluster", "factoextra", "fpc"), loadedNamespaces())
 c(R = format(getRversion()), sapply(packages, function(name) format(packageVersion(name))))
 """
-_session, _lock = RSession(), threading.Lock()
-atexit.register(_session.close)
+
+
+@functools.cache
+def _shared_session(_process_id: int) -> tuple[RSession, Any]:
+    """Return the R of this process; a forked child must not talk to its parent's."""
+    session = RSession()
+    atexit.register(session.close)
+    return session, threading.Lock()
 
 
 def against_r(
@@ -73,23 +80,22 @@ def against_r(
             or getattr(rcluster, name, None) is not given
         ):
             raise TypeError(f"{name} is not one of rcluster's functions that R has too")
-    with _lock, stream as state, _session.limited_to(time_limit):
-        _session.start()
+    session, lock = _shared_session(os.getpid())
+    with lock, stream as state, session.limited_to(time_limit):
+        session.start()
         before = state.copy()
-        comparison = side_by_side(_session, function, *args, **kwargs, survives=True)
+        comparison = side_by_side(session, function, *args, **kwargs, survives=True)
         repaired = False
         if comparison.announced and not settings.r_faults and not comparison.r_stopped:
             after, state[:] = state.copy(), before
             with options(r_faults=True), warnings.catch_warnings(action="ignore"):
                 repaired = not side_by_side(
-                    _session, function, *args, **kwargs, survives=True
+                    session, function, *args, **kwargs, survives=True
                 ).differences
             state[:] = after
-        found = _session.evaluate(_R_VERSIONS)
+        found = session.evaluate(_R_VERSIONS)
 
-    seed = "# .Random.seed is set to the state of rcluster's stream\n" * (
-        not np.array_equal(before, state)
-    )
+    seed = "  # .Random.seed is set to the state of rcluster's stream"
     checked = ["print"] * (comparison.r_printout is not None) + ["warnings", "random stream"]
     return Report(
         differences=list(comparison.differences),
@@ -103,11 +109,11 @@ def against_r(
         seconds=comparison.seconds,
         r_seconds=comparison.r_seconds,
         versions=_our_versions() | dict(zip(found.names, found.data, strict=True)),
-        r_code=comparison.code + ("  " + seed.strip() if seed else ""),
+        r_code=comparison.code + ("" if np.array_equal(before, state) else seed),
     )
 
 
-def compare(fit: Any, path: str | PathLike[str]) -> Report:
+def compare(fit: Any, path: str | os.PathLike[str]) -> Report:
     """Compare a result with one that R saved by ``saveRDS``. No R is needed.
 
     Parameters

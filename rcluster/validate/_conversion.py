@@ -14,6 +14,7 @@ from rcluster._inputs.columns import with_plain_categories
 from rcluster._inputs.names import has_names, names_or_none
 from rcluster._inputs.table import as_frame_or_array
 from rcluster._printing.calls import Call, Symbol, r_name
+from rcluster._rbase import LARGEST_INTEGER
 from rcluster._results.clara import Clara
 from rcluster._results.components import Prcomp
 from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
@@ -26,7 +27,6 @@ from rcluster._results.statistics import ClusterStats
 from rcluster._results.trees import Agnes, Hclust, Twins
 from rcluster.validate._values import NULL, RValue, named_list, numbers, strings
 
-_LARGEST_R_INTEGER = 2**31 - 1
 _NA_MESSAGE = "NA-values in the dissimilarity matrix !"
 
 
@@ -274,7 +274,7 @@ def _vector(column: pd.Series) -> RValue:
     if column.dtype.kind not in "biuf":
         return strings(column.astype(object).where(column.notna(), None))
     values = column.to_numpy(np.float64, na_value=np.nan)
-    is_integer = column.dtype.kind in "iu" and not (np.abs(values) > _LARGEST_R_INTEGER).any()
+    is_integer = column.dtype.kind in "iu" and not (np.abs(values) > LARGEST_INTEGER).any()
     return numbers(
         values, "logical" if column.dtype.kind == "b" else "integer" if is_integer else "double"
     )

@@ -34,8 +34,6 @@ def beats(
     """Tell whether `rival` is nearer than `best` by the definition, given their quick squares."""
     if abs(square - least) > slack(points.rows.shape[1]) * least:
         return square < least
-    square, least = (
-        defining_square(points, i, centres[rival]),
-        defining_square(points, i, centres[best]),
-    )
+    square = defining_square(points, i, centres[rival])
+    least = defining_square(points, i, centres[best])
     return square < least or (square == least and rival < best)

@@ -22,6 +22,7 @@ from rcluster._algorithms.centres.runs import (
     sum_squares,
     take_batch_means,
 )
+from rcluster._rbase import LARGEST_INTEGER
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, merged
 from rcluster._runtime.simd import LANES, count_from, lane_bits, load, lowest_bit, padded, unsigned
@@ -76,7 +77,7 @@ def new_hartigan_wong(run: Run, diameter: float) -> HartiganWong:
 @inlined
 def step_limit(n: int) -> int:
     """Return the visit of one quick-transfer stage at which R abandons the run."""
-    return min(50 * n, 2**31 - 1)
+    return min(50 * n, LARGEST_INTEGER)
 
 
 @inlined

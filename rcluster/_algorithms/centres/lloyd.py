@@ -99,9 +99,8 @@ def iterate(
         moved[stays], means[empty] = centres[stays], centres[empty]
         if empty.size:
             moved = _repaired(data, plan, centres, moved, empty)
-        spreads = np.square(means - centres).sum(axis=1) - np.square(means - moments.means).sum(
-            axis=1
-        )
+        spreads = np.square(means - centres).sum(axis=1)
+        spreads -= np.square(means - moments.means).sum(axis=1)
         objective = max(0.0, moments.squares.sum() + (weights * spreads).sum())
         history.append((objective, 1 - swept.distances / (n * len(centres))))
         callback(len(history), moved)

@@ -45,10 +45,8 @@ def descend(
     plan, masses, history = data.plan(centres)._replace(most_groups=1), np.zeros(len(centres)), []
     lowest, checks_since = np.inf, 0
     for number, batch in zip(range(1, limit + 1), stream, strict=False):
-        shard, form = (
-            Shard(ArrayReader(batch.rows), weights=batch.weights),
-            data.sum_form(len(batch.rows)),
-        )
+        shard = Shard(ArrayReader(batch.rows), weights=batch.weights)
+        form = data.sum_form(len(batch.rows))
         sums = form.to_floats(sweep(shard, plan, centres, form).totals)
         form = data.square_form(centres, len(batch.rows))
         cost = form.to_floats(measure(shard, plan, centres, form))[:, 0].sum()

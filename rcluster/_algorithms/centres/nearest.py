@@ -107,9 +107,8 @@ def sweep_directly(
             row = unsigned(i)
             label = unsigned(labels[row])
             upper[row] = own = (upper[row] + drift[label]) * (1 + margin)
-            lower[row] = other = (lower[row] - (second_most if label == fastest else most)) * (
-                1 - margin
-            )
+            closing = second_most if label == fastest else most
+            lower[row] = other = (lower[row] - closing) * (1 - margin)
             pending[unsigned(count)] = i
             count += not own < other
         for place in range(0, count, LANES):

@@ -147,8 +147,5 @@ def _fill_panels(centres: Points, frame: Frame, codes: Codes, panels: Panels) ->
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
-    return (
-        aligned_zeros(1, math.prod(shape) * np.dtype(dtype).itemsize // 8)
-        .view(dtype)
-        .reshape(shape)
-    )
+    doubles = math.prod(shape) * np.dtype(dtype).itemsize // 8
+    return aligned_zeros(1, doubles).view(dtype).reshape(shape)

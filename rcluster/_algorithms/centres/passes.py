@@ -6,7 +6,7 @@ Those that dispatch on the shard have another version for the GPU.
 import operator
 from collections.abc import Callable
 from functools import singledispatch
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class _Run:
     """What a shard remembers of the run in hand."""
 
     def __init__(self, plan: Plan, centres: Floats, n: int) -> None:
-        self.labels, self.centres = Labels(plan, centres, n), centres
+        self.plan, self.centres, self.labels = plan, centres, Labels(plan, centres, n)
         self.totals: list[Ints] = []  # one for each thread that has worked; only their sum counts
 
 
@@ -44,7 +44,7 @@ class _Run:
 def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
     """Label the rows by `centres`, and total each cluster, touching only the rows that moved."""
     run = shard.cache.pop("run", None)  # put back only if the sweep is completed
-    is_fresh = run is None or run.labels.plan.run != plan.run
+    is_fresh = run is None or run.plan.run != plan.run
     if is_fresh:
         del run
         run = _Run(plan, centres, shard.reader.shape[0])
@@ -119,10 +119,17 @@ def fold_nearest(
     return shard.each_block(of_block, merge, plan.transform, cost, by_rows=by_rows)
 
 
+def swept_to(shard: Shard, plan: Plan, centres: Floats) -> Any:
+    """Return what the shard remembers of this run, if its last sweep was to these centres."""
+    run = shard.cache.get("run")
+    return (
+        run if run and run.plan.run == plan.run and np.array_equal(run.centres, centres) else None
+    )
+
+
 def _labels_for(shard: Shard, plan: Plan, centres: Floats) -> tuple[Ints, Relabeller | None]:
     """Return an array of labels, and the sweep that must fill it unless it is right already."""
-    run = shard.cache.get("run")
-    if run is not None and run.labels.plan.run == plan.run and np.array_equal(run.centres, centres):
+    if run := swept_to(shard, plan, centres):
         return run.labels.bounds.labels, None
     labels = Labels(plan, centres, shard.reader.shape[0], single_sweep=True)
     return labels.bounds.labels, labels.towards(centres) if len(centres) > 1 else None

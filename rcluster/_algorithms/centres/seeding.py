@@ -16,12 +16,14 @@ from rcluster._algorithms.centres.plus_plus import plus_plus
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, fixed_point
 from rcluster._algorithms.sources.points import values_of
 from rcluster._algorithms.sources.shards import Block, Shard
-from rcluster._rbase.weighted_sampling import sift_down
+from rcluster._rbase.heaps import sift_down
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import kernel
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.simd import padded_zeros
 from rcluster._runtime.threads import run_blocks
+
+Rounds = list[tuple[Plan, Floats]]  # the candidates that each pass drew
 
 _ROUNDS = 4
 _FEWEST_IN_ROUND = 16
@@ -64,9 +66,6 @@ def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> tuple[Floa
     form = fixed_point(np.array([data.ranges.heaviest, 1]), data.source.shape[0])
     weights = form.to_floats(data.source.fold(_weigh, np.add, rounds, form))[:, 0]
     return np.concatenate([drawn for _, drawn in rounds]), weights.copy()
-
-
-Rounds = list[tuple[Plan, Floats]]
 
 
 def _draw(data: Data, rounds: Rounds, count: int, rng: np.random.Generator) -> Floats:
@@ -113,15 +112,8 @@ def _draw_from(shard: Shard, rounds: Rounds, count: int, key: np.uint64) -> Rank
 
     def race(start: int, stop: int) -> None:
         keys, rows = np.zeros(count), np.zeros(count, np.int64)
-        _race(
-            squares[start:stop],
-            shard.weights[start:stop],
-            key,
-            shard.offset + start,
-            stop - start,
-            keys,
-            rows,
-        )
+        factors = squares[start:stop], shard.weights[start:stop]
+        _race(*factors, key, shard.offset + start, stop - start, keys, rows)
         found.append(ranked(count, keys, rows))
 
     run_blocks(race, n, n * _DRAW_COST)

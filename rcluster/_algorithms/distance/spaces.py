@@ -175,10 +175,8 @@ class JaccardRows(NamedTuple):
         """Find the share of present variables that only one of the rows has."""
         both, either, shared = splat(0.0), splat(0.0), splat(0.0)
         for variable in range(self.columns.shape[0]):
-            ours, theirs = (
-                splat(self.columns[variable, origin]),
-                load(self.columns, variable, start),
-            )
+            ours = splat(self.columns[variable, origin])
+            theirs = load(self.columns, variable, start)
             usable = is_number(ours) & is_number(theirs)
             both = where((ours > 0.9) & (theirs > 0.9), both + 1, both)
             either = where(usable & ((ours > 0.9) | (theirs > 0.9)), either + 1, either)
@@ -206,10 +204,8 @@ class DistRows(NamedTuple):
         """Compute distances; NaN where no variable is usable."""
         total, used, switched_on = splat(0.0), splat(0.0), splat(0.0)
         for variable in range(self.columns.shape[0]):
-            ours, theirs = (
-                splat(self.columns[variable, origin]),
-                load(self.columns, variable, start),
-            )
+            ours = splat(self.columns[variable, origin])
+            theirs = load(self.columns, variable, start)
             term = _dist_term(ours, theirs, self.metric, self.exponent)
             usable = is_number(term)
             used = where(usable, used + 1, used)

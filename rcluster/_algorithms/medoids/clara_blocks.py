@@ -132,10 +132,8 @@ def _scored(shard: Shard, medoids: Medoids) -> Assignment:
             space, places = medoids.beside(block.points.rows)
             found = new_assignment(space.n)
             score_kernel(space, places, medoids.rescaling, found, 0, space.n)
-            scored.slots[block.span], scored.costs[block.span] = (
-                found.slots[: space.n],
-                found.costs[: space.n],
-            )
+            scored.slots[block.span] = found.slots[: space.n]
+            scored.costs[block.span] = found.costs[: space.n]
             return 0
 
         shard.each_block(of_block, max, new_transform(p), 3 * p * len(medoids.rows))

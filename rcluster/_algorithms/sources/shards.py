@@ -160,12 +160,11 @@ class Taken(NamedTuple):
 
 def take(source: Source, positions: Ints) -> Taken:
     """Fetch the rows at the ascending `positions`, which may repeat, in one pass at most."""
-    parts = sorted(
-        source.fold(_take, operator.add, positions), key=lambda part: part.positions[:1].tolist()
-    )
-    return (
-        parts[0] if len(parts) == 1 else Taken._make(map(np.concatenate, zip(*parts, strict=True)))
-    )
+    parts = source.fold(_take, operator.add, positions)
+    if len(parts) == 1:
+        return parts[0]
+    parts.sort(key=lambda part: part.positions[:1].tolist())
+    return Taken._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _take(shard: Shard, wanted: Ints) -> list[Taken]:

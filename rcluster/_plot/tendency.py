@@ -1,0 +1,78 @@
+"""The check for any clustering at all: a statistic, and a heat map."""
+
+import math
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+from plotnine import ggplot
+
+from rcluster._algorithms.quality.hopkins import hopkins
+from rcluster._api.dist import dist
+from rcluster._api.random import own_seed
+from rcluster._inputs.ranges import check_values
+from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.table import read_table
+from rcluster._plot.distances import check_size, fviz_dist
+from rcluster._rbase.stream import stream
+
+
+class ClusterTendency(NamedTuple):
+    """The result of `get_clust_tendency`."""
+
+    hopkins_stat: float
+    plot: ggplot | None
+
+
+@checks_types
+def get_clust_tendency(
+    data: Any,
+    n: int,
+    graph: bool = True,
+    gradient: Mapping[str, str] | None = None,
+    seed: int | None = None,
+) -> ClusterTendency:
+    """Measure whether the rows cluster at all, as factoextra's ``get_clust_tendency`` does.
+
+    The Hopkins statistic is near 0.5 for uniform data and near 1 for clustered data. It follows
+    factoextra's corrected formula, not that of its releases 1.0.7 and 2.0.0.
+
+    Parameters
+    ----------
+    data : array-like of shape (N, n_variables)
+        Rows with missing values, and constant columns, are left out.
+    n : int
+        How many rows, and how many uniform points, to draw; less than N.
+    graph : bool
+        Whether to make the `fviz_dist` of the Euclidean distances.
+    gradient : dict, optional
+        As in `fviz_dist`.
+    seed : int, optional
+        For this call alone. By default it draws from R's stream.
+
+    Returns
+    -------
+    ClusterTendency
+        ``hopkins_stat``, and ``plot`` or None.
+
+    Examples
+    --------
+    >>> us = rc.scale(rc.data("USArrests"))
+    >>> round(rc.get_clust_tendency(us, 10, graph=False, seed=123).hopkins_stat, 7)
+    0.9053793
+    """
+    table = read_table(data, "data")
+    if check_values(table, squared=True, name="data"):
+        table = table.take(np.flatnonzero(~np.isnan(table.variables).any(axis=0)))
+    if not 1 <= n < table.n:
+        raise ValueError(f"'n' must be at least 1 and less than the {table.n} complete rows")
+    if graph:
+        check_size(table.n, "pass graph=False")
+    varying = table.variables[np.ptp(table.variables, axis=1) > 0]
+    with nullcontext() if seed is None else own_seed(seed), stream as state:
+        statistic = hopkins(varying, n, state) if len(varying) else math.nan
+    if math.isnan(statistic):
+        raise ValueError("the Hopkins statistic is undefined, as the rows are all the same")
+    plot = fviz_dist(dist(table), show_labels=False, gradient=gradient) if graph else None
+    return ClusterTendency(statistic, plot)

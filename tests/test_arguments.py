@@ -1,0 +1,96 @@
+"""An argument of the wrong type is refused by name, whichever function it is given to."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+import rcluster as rc
+from rcluster._inputs.signatures import Count, Level, checks_types
+
+X = np.random.default_rng(0).normal(size=(30, 3)).round(2)
+LABELS = np.arange(30) % 3 + 1
+D = rc.dist(X)
+SWEEP = {"x": X, "FUNcluster": rc.pam, "k_max": 3}
+CALLS = {
+    rc.agnes: {"x": X, "method": "flexible", "par_method": 0.5},
+    rc.as_dist: {"m": D.values},
+    rc.clara: {"x": X, "k": 3},
+    rc.clusGap: {"x": X, "FUNcluster": rc.pam, "K_max": 3, "B": 2},
+    rc.cutree: {"tree": rc.hclust(D), "h": 1},
+    rc.daisy: {"x": X, "metric": "gower"},
+    rc.diana: {"x": X},
+    rc.dist: {"x": X},
+    rc.eclust: {"x": X, "k": 2},
+    rc.fviz_cluster: {"object": LABELS, "data": X},
+    rc.fviz_dend: {"x": rc.hclust(D)},
+    rc.fviz_dist: {"dist_obj": D},
+    rc.fviz_eig: {"X": rc.prcomp(X)},
+    rc.fviz_gap_stat: {"gap_stat": rc.clusGap(X, rc.pam, 3, 2)},
+    rc.fviz_nbclust: SWEEP,
+    rc.fviz_silhouette: {"sil_obj": rc.pam(X, 3)},
+    rc.get_clust_tendency: {"data": X, "n": 4},
+    rc.get_dist: {"x": X},
+    rc.hclust: {"d": D},
+    rc.hcut: {"x": X},
+    rc.kmeans: {"x": X, "centers": 3},
+    rc.large_kmeans: {"x": X, "k": 3},
+    rc.maxSE: {"f": [1, 2], "SE_f": [1, 1]},
+    rc.medoids: {"x": X, "clustering": LABELS},
+    rc.nbclust: SWEEP,
+    rc.options: {},
+    rc.pam: {"x": X, "k": 3},
+    rc.prcomp: {"x": X},
+    rc.rnorm: {"n": 2},
+    rc.runif: {"n": 2},
+    rc.sample: {"x": 5},
+    rc.sample_int: {"n": 5},
+    rc.scale: {"x": X},
+    rc.set_seed: {"seed": 1},
+    rc.silhouette: {"x": LABELS, "data": X},
+}
+
+
+def takes_no_text(parameter):
+    annotation = str(parameter.annotation)
+    is_open = annotation in ("typing.Any", "<class 'str'>") or annotation.startswith("str |")
+    return not (is_open or "str, typing.Literal" in annotation or "int | str" in annotation)
+
+
+CASES = [
+    pytest.param(function, name, id=f"{function.__name__}-{name}")
+    for function in CALLS
+    for name, parameter in inspect.signature(function).parameters.items()
+    if takes_no_text(parameter) and name not in ("x", "tree")
+]
+
+
+@pytest.mark.parametrize(("function", "name"), CASES)
+def test_text_is_never_taken_for_a_switch_or_a_number(function, name):
+    with pytest.raises((TypeError, ValueError), match=f"'{name.rstrip('_')}_?'"):
+        function(**CALLS[function] | {name: "FALSE"})
+
+
+def test_arguments_arrive_as_plain_values():
+    @checks_types
+    def function(a: int, b: bool, c: float | None, d: Level, *, e: Count | None = None, **rest):
+        return a, b, c, d, e, rest
+
+    found = function(2.9, np.int8(1), None, True, e=np.float32(4), f="left alone")
+    assert repr(found) == "(2, True, None, 1, 4, {'f': 'left alone'})"
+    with pytest.raises(TypeError, match="4 positional arguments but 5"):
+        function(1, True, 1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: rc.nbclust(X, rc.kmeans, nstrat=5), "kmeans.*'nstrat'"),
+        (lambda: rc.nbclust(X, rc.kmeans, nstart="5"), "'nstart' must be a number"),
+        (lambda: rc.nbclust(X, rc.hcut, hc_metod="single"), "hcut.*'hc_metod'"),
+        (lambda: rc.clusGap(X, rc.pam, 3, 2).plot(maxSE={"SE.factor": 2}), "maxSE.*'SE.factor'"),
+    ],
+)
+def test_options_that_are_passed_on_are_checked_too(call, words):
+    with pytest.raises(TypeError, match=words):
+        call()
