@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 import pytest
+from matplotlib.image import imread
 from matplotlib.text import Text
+from scipy.ndimage import binary_dilation
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.mixture import GaussianMixture
 
 import rcluster as rc
 from conformance.layers import build
+from rcluster._plot import labels
 from rcluster._plot.repel import repelled
 
 US = rc.scale(rc.data("USArrests"))
@@ -237,3 +240,41 @@ def test_one_limit_can_be_left_open():
     low, high = FIT.plot(xlim=(None, 9)).draw().axes[0].get_xlim()
     assert low < FIT.plot().data["x"].min()
     assert high >= 9
+
+
+def pixels(plot):
+    return imread(io.BytesIO(saved(plot)))
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_saving_gives_the_pixels_of_plotnines_own_way(name):
+    plot = FIGURES[name]() + p9.theme(legend_text=p9.element_text(color="red"))
+    ordinary, file = plot + None, io.BytesIO()
+    ordinary.guides = p9.guides()
+    p9.ggplot.save(ordinary, file, format="png", verbose=False)
+    np.testing.assert_array_equal(pixels(plot), imread(io.BytesIO(file.getvalue())))
+
+
+@pytest.mark.parametrize(
+    "change", [None, p9.coord_flip(), p9.scale_x_discrete(limits=lambda names: names[::-1])]
+)
+def test_the_heat_map_has_the_pixels_of_plotnines_raster(change):
+    with pytest.warns(p9.exceptions.PlotnineWarning, match="already present"):
+        plot = rc.dist(US[:12]).plot() + change + p9.scale_fill_continuous()
+    ordinary = plot + None
+    ordinary.layers.clear()
+    ordinary += p9.geom_raster(interpolation="none")
+    assert np.mean(np.abs(pixels(plot) - pixels(ordinary)) > 1.5 / 255) < 0.005
+
+
+def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch):
+    grid = pd.DataFrame(np.indices((6, 18)).reshape(2, -1).T, [f"A{i} gy" for i in range(108)])
+    plot = rc.fviz_cluster([1] * 108, grid, geom="text", ellipse=False) + p9.theme_void()
+    copied = pixels(plot)[..., 1] < 0.8
+    assert b"A107 gy" in saved(plot + p9.theme(svg_usefonts=True), "svg")
+    monkeypatch.setattr(labels, "_MANY", 1000)
+    written = pixels(plot)[..., 1] < 0.8
+    assert written.sum() > 10_000
+    assert (copied != written).any()
+    for ink, other in ((copied, written), (written, copied)):
+        assert binary_dilation(other, iterations=2)[ink].mean() > 0.999

@@ -17,7 +17,6 @@ from rcluster._plot.figure import (
     Finish,
     Legend,
     Limits,
-    RPlot,
     Title,
     line_type,
     plain,
@@ -25,6 +24,7 @@ from rcluster._plot.figure import (
 from rcluster._plot.labels import geom_r_text
 from rcluster._plot.points import RASTER_ABOVE, point_layer
 from rcluster._plot.projection import project
+from rcluster._plot.rplot import RPlot
 from rcluster._plot.shapes import SYMBOLS, default_shapes
 from rcluster._results.partition import MedoidPartition
 from rcluster._runtime.conditions import warn

@@ -26,8 +26,9 @@ from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import names_or_numbers
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import Palette, is_colour, palette_colours, r_colour
-from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, RPlot, Title, line_type
+from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Title, line_type
 from rcluster._plot.labels import geom_r_text
+from rcluster._plot.rplot import RPlot
 from rcluster._plot.tree_geometry import bent, count_below, geometry, on_a_circle, rectangles
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Ints

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, element_blank, element_text, geom_raster, ggplot, theme, theme_grey
+from plotnine import aes, element_blank, element_text, ggplot, theme, theme_grey
 
 from rcluster._api.hclust import hclust
 from rcluster._inputs.names import names_or_numbers
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
-from rcluster._plot.figure import RPlot
-from rcluster._plot.gradients import lab_fill_scale
+from rcluster._plot.gradients import scale_fill_lab
+from rcluster._plot.rplot import RPlot
+from rcluster._plot.tiles import geom_r_raster
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Floats
 
@@ -68,12 +69,10 @@ def fviz_dist(
 
     plot = RPlot(_tiles(matrix, names), aes("Var1", "Var2", fill="value"))
     shown = names if show_labels and n <= _MOST_TILES else None
-    plot += geom_raster(
-        data=_block_means(matrix) if n > _MOST_TILES else None, interpolation="none"
-    )
+    plot += geom_r_raster(aes(group=1), data=_block_means(matrix) if n > _MOST_TILES else None)
     every = math.ceil(n / _THINNED_NAMES) if n > _MOST_NAMES and lab_size is None else 1
     plot += [position_scale(axis, shown, every) for axis in "xy"]
-    plot += lab_fill_scale(colours, float(matrix.mean()))
+    plot += scale_fill_lab(colours, float(matrix.mean()))
     plot += theme_grey() + theme(
         axis_title=element_blank(),
         axis_text_x=element_text(angle=45, ha="right", size=lab_size),

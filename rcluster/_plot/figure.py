@@ -1,16 +1,14 @@
-"""What all the figures share: ggplot2's units, its title alignment, themes and titles."""
+"""What all the figures share: ggplot2's units, themes and titles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
-from matplotlib.figure import Figure
 from plotnine import (
     coord_cartesian,
     element_blank,
     element_line,
     element_text,
-    ggplot,
     labs,
     theme,
     theme_classic,
@@ -34,17 +32,6 @@ _LINE_TYPES = {
 Title: TypeAlias = str | Literal[False] | None
 Limits: TypeAlias = Annotated[Sequence[float], pair] | None
 Legend: TypeAlias = str | tuple[float, float] | None
-
-
-class RPlot(ggplot):
-    """A ggplot whose title is left-aligned as in ggplot2, whichever theme is added later."""
-
-    def draw(self, *, show: bool = False) -> Figure:
-        """Draw the plot, aligning the title unless the theme says how to."""
-        is_aligned = self.theme.getp(("plot_title", "ha")) is not None
-        if not (is_aligned or self.theme.T.is_blank("plot_title")):
-            self.theme = self.theme + theme(plot_title=element_text(ha="left"))
-        return super().draw(show=show)
 
 
 def plain(text: object) -> str:

@@ -1,11 +1,14 @@
 """Colour ramps that are straight lines in CIE Lab, as ggplot2's are."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.colors import to_rgb
-from plotnine import scale_fill_gradient, scale_fill_gradient2
+from mizani.bounds import rescale_mid
+from plotnine import scale_fill_gradient
 
 from rcluster._plot.colours import r_colour
 from rcluster._runtime.arrays import Floats
@@ -21,22 +24,25 @@ _TO_XYZ = np.array(
 _KNEE = 6 / 29
 
 
-def lab_fill_scale(colours: Sequence[str], midpoint: float) -> Any:
-    """Return a fill scale through two colours, or through three with the second at `midpoint`."""
-    # Lab is linear in these three compressed values, so they can be interpolated in its place.
-    stops = _compressed(np.array([to_rgb(r_colour(colour)) for colour in colours]))
+class scale_fill_lab(scale_fill_gradient):
+    """A fill scale through two colours, or through three with the second at `midpoint`."""
 
-    def palette(shares: Floats) -> list[str]:
-        places = np.linspace(0, 1, len(stops))
-        mixed = np.column_stack([np.interp(shares, places, axis) for axis in stops.T])
+    def __init__(self, colours: Sequence[str], midpoint: float) -> None:
+        super().__init__()
+        # Lab is linear in these three compressed values, so they can be interpolated in its place.
+        self._stops = _compressed(np.array([to_rgb(r_colour(colour)) for colour in colours]))
+        if len(colours) == 3:
+            self.rescaler = partial(rescale_mid, mid=midpoint)
+
+    def map(self, x: Any, limits: Any = None) -> Any:
+        """Colour the values. Each distinct colour is written out once."""
+        limits = self.final_limits if limits is None else limits
+        shares = self.rescaler(np.asarray(x, np.float64), _from=limits)
+        places = np.linspace(0, 1, len(self._stops))
+        mixed = np.column_stack([np.interp(shares, places, axis) for axis in self._stops.T])
         levels = np.rint(255 * _expanded(np.nan_to_num(mixed))).astype(int)
-        return [f"#{code:06X}" for code in (levels @ [1 << 16, 1 << 8, 1]).tolist()]
-
-    scale: Any = (
-        scale_fill_gradient2(midpoint=midpoint) if len(stops) == 3 else scale_fill_gradient()
-    )
-    scale.palette = palette
-    return scale
+        codes, distinct = pd.factorize(levels @ [1 << 16, 1 << 8, 1])
+        return np.array([f"#{code:06X}" for code in distinct.tolist()], object)[codes]
 
 
 def _compressed(rgb: Floats) -> Floats:

@@ -5,15 +5,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 from plotnine import geom_text
 
+from rcluster._plot.glyphs import centred_letters, is_simple
 from rcluster._plot.repel import repelled
 
 _RISE = 0.5  # of the baseline above the point, in font sizes
 _BOX_PADDING = 0.25
+_MANY = 100
 _LEADER_WIDTH, _SHORTEST_LEADER = 0.45, 0.6  # points; font sizes
 
 
@@ -47,13 +50,16 @@ class _Labels(Artist):
         anchors, rows = anchors[visible], self._data[visible]
         if rows.empty:
             return
-        texts = [
-            self._text(*style)
-            for style in rows[["label", "color", "size", "angle", "ha"]].to_numpy()
-        ]
         font = renderer.points_to_pixels(rows["size"].mean())
         rise = 0 if self._at_point else _RISE + _BOX_PADDING * self._boxed
         places = anchors + np.array([0, rise * font])
+        if isinstance(renderer, RendererAgg) and self._are_many_and_plain(rows):
+            places[:, 1] = places[:, 1].round()  # a baseline between pixels would blur
+            letters = centred_letters(rows["label"].tolist(), places, rows["color"].tolist(), font)
+            self._adopted(letters).draw(renderer)
+            return
+        styles = rows[["label", "color", "size", "angle", "ha"]].to_numpy()
+        texts = [self._text(*style) for style in styles]
         if self._repel:
             sizes = np.array([text.get_window_extent(renderer).size for text in texts])
             sizes += 2 * font * (_BOX_PADDING * self._boxed + 0.05)
@@ -66,6 +72,10 @@ class _Labels(Artist):
         for text, place in zip(texts, places, strict=True):
             text.set_position(place)
             text.draw(renderer)
+
+    def _are_many_and_plain(self, rows: pd.DataFrame) -> bool:
+        is_styled = self._repel or self._boxed or self._at_point or rows["size"].nunique() > 1
+        return len(rows) >= _MANY and not is_styled and all(map(is_simple, rows["label"]))
 
     def _text(self, label: str, colour: Any, size: float, angle: float, side: Any) -> Text:
         box = {"boxstyle": f"round,pad={_BOX_PADDING}", "fc": "white", "ec": colour, "lw": 0.55}

@@ -1,21 +1,24 @@
 """The plot for choosing the number of clusters."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot
+from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot, scale_x_discrete
 
 from rcluster._api.clusterers import Clusterer
 from rcluster._api.nbclust import count_by_gap, nbclust
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import r_colour
-from rcluster._plot.figure import DASHED, LINE, Finish, RPlot, publication_theme
+from rcluster._plot.figure import DASHED, LINE, Finish, publication_theme
 from rcluster._plot.points import geom_r_point
+from rcluster._plot.rplot import RPlot
 from rcluster._results.cluster_count import ClusterCount
 from rcluster._results.gap import ClusGap
 
+_MOST_TICKS = 25  # more numbers would run into one another
 _SCORE_TITLES = {
     "silhouette": "Average silhouette width",
     "wss": "Total Within Sum of Square",
@@ -113,9 +116,12 @@ def _curve(count: ClusterCount, colour: str, marks: bool | None) -> ggplot:
     plot += geom_line(aes(group=1), na_rm=True, **line)
     plot += geom_r_point(color=colour, size=1.7, na_rm=True)
     if count.gap_stat is not None:
-        plot += geom_errorbar(aes(ymin="ymin", ymax="ymax"), width=0.2, **line)
+        plot += geom_errorbar(aes(ymin="ymin", ymax="ymax", group=1), width=0.2, **line)
     if count.k is not None and (count.method != "wss" if marks is None else marks):
         plot += geom_vline(xintercept=count.k, linetype=DASHED, **line)
+    if len(clusters) > _MOST_TICKS:
+        every = 10 * math.ceil(len(clusters) / 100) if len(clusters) > 50 else 5
+        plot += scale_x_discrete(breaks=list(clusters[every - 1 :: every]))
     titles = "Optimal number of clusters", "Number of clusters k", _SCORE_TITLES[count.method]
     plot += Finish(*titles, publication_theme()).parts()
     return plot

@@ -21,8 +21,9 @@ from rcluster._inputs.names import names_or_numbers
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.colours import Palette, colour_scales
-from rcluster._plot.figure import DASHED, LINE, Finish, Legend, Limits, RPlot, Title
+from rcluster._plot.figure import DASHED, LINE, Finish, Legend, Limits, Title
 from rcluster._plot.points import RASTER_ABOVE
+from rcluster._plot.rplot import RPlot
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._results.silhouette import Silhouette

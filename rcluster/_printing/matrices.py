@@ -5,8 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from rcluster._printing.numbers import common_format
-from rcluster._printing.strings import encode, justify, widest
+from rcluster._printing.numbers import common_formats
+from rcluster._printing.strings import encode, justified, widest
 from rcluster._printing.vectors import LINE_WIDTH, MAX_PRINT, R_LIMIT, Limit, Names
 
 
@@ -19,9 +19,10 @@ def number_matrix(
     digits: int = 7,
 ) -> list[str]:
     """Lay out columns of numbers, each in a format of its own."""
+    formats = common_formats(columns, digits, nan)
 
     def cells(column: int, rows: int) -> list[str]:
-        return common_format(columns[column], digits, nan).render(columns[column][:rows])
+        return formats[column].render(columns[column][:rows])
 
     return cell_matrix(cells, (len(columns[0]), len(columns)), row_names, column_names, limit)
 
@@ -44,7 +45,7 @@ def cell_matrix(
     else:
         names = encode(row_names)
         margin = widest(names)
-        labels = [justify(name, margin, right=False) for name in names[:rows_shown]]
+        labels = justified(names[:rows_shown], margin, right=False)
     headers = (
         [f"[,{j + 1}]" for j in range(n_columns)] if column_names is None else encode(column_names)
     )
@@ -57,7 +58,7 @@ def cell_matrix(
         if used + 1 + width >= LINE_WIDTH:
             blocks.append([[" " * margin, *labels]])
             used = margin
-        blocks[-1].append([justify(text, width, right) for text in texts])
+        blocks[-1].append(justified(texts, width, right))
         used += 1 + width
     lines = [" ".join(row) for block in blocks for row in zip(*block, strict=True)]
 

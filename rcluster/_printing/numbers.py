@@ -1,6 +1,7 @@
 """R's common format for a set of numbers."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,24 +25,32 @@ class NumberFormat(NamedTuple):
     def render(self, values: NDArray[Any]) -> list[str]:
         """Write each value, right-justified."""
         names = {"nan": self.nan, "inf": "Inf", "-inf": "-Inf"}
-        texts = (format(value, self.notation) for value in (values + 0).tolist())  # -0 is 0
+        texts = map(f"%{self.notation}".__mod__, (values + 0).tolist())  # -0 is 0
         return [names.get(text, text).rjust(self.width) for text in texts]
 
 
 def common_format(values: NDArray[Any], digits: int = 7, nan: str = "NA") -> NumberFormat:
     """Choose fixed or scientific notation, whichever shows `digits` digits of all more narrowly."""
-    if values.dtype.kind != "f":
-        ends = (values.min(initial=0), values.max(initial=0))
-        return NumberFormat(max(len(str(end)) for end in ends), "d", nan)
+    return common_formats([values], digits, nan)[0]
 
-    blocks = range(0, max(1, values.size), _BLOCK_VALUES)
-    needs = [_needs(values[start : start + _BLOCK_VALUES], digits, nan) for start in blocks]
-    left, decimals, significant, negative, long_exponent, named = map(max, zip(*needs, strict=True))
-    fixed = left + (decimals + 1 if decimals else 0)
-    scientific = negative + significant + (significant > 1) + 4 + long_exponent
-    if fixed <= scientific:
-        return NumberFormat(max(fixed, named), f".{decimals}f", nan)
-    return NumberFormat(max(scientific, named), f".{significant - 1}e", nan)
+
+def common_formats(columns: Sequence[NDArray[Any]], digits: int, nan: str) -> list[NumberFormat]:
+    """Choose the format of each of `columns`, which have one length."""
+    reals = [column for column in columns if column.dtype.kind == "f"]
+    length = max(1, _BLOCK_VALUES // len(columns))
+    blocks = (
+        np.array([column[start : start + length] for column in reals], np.float64)
+        for start in range(0, max(1, len(columns[0])), length)
+    )
+    needs = iter(
+        np.max([_needs(b, digits, nan) for b in blocks], axis=0).T.tolist() if reals else ()
+    )
+    return [
+        _real_format(*next(needs), nan=nan)
+        if column.dtype.kind == "f"
+        else _whole_format(column, nan)
+        for column in columns
+    ]
 
 
 def format_numbers(values: NDArray[Any], digits: int = 7, nan: str = "NA") -> list[str]:
@@ -79,29 +88,36 @@ def signif(value: float, digits: int) -> float:
     return round(value * power) / power if shift > 0 else round(value / power) * power
 
 
-def _needs(values: Floats, digits: int, nan: str) -> tuple[int, int, int, int, int, int]:
-    """Return the most that any value needs of each thing that `common_format` weighs."""
-    is_finite = np.isfinite(values)
-    others = values[~is_finite]
-    named = max(len(nan) * np.isnan(others).any(), 3 * (others > 0).any(), 4 * (others < 0).any())
-    finite = values[is_finite]
-    if finite.size == 0:
-        return 0, 0, 1, 0, 0, int(named)
-    sizes = np.where(finite == 0, 1, np.abs(finite))
-    exponents, significant = _rounded_digits(sizes, digits)
+def _whole_format(values: NDArray[Any], nan: str) -> NumberFormat:
+    ends = (values.min(initial=0), values.max(initial=0))
+    return NumberFormat(max(len(str(end)) for end in ends), "d", nan)
 
+
+def _real_format(*needs: int, nan: str) -> NumberFormat:
+    left, decimals, significant, negative, long_exponent, named = needs
+    significant = max(1, significant)
+    fixed = left + (decimals + 1 if decimals else 0)
+    scientific = negative + significant + (significant > 1) + 4 + long_exponent
+    if fixed <= scientific:
+        return NumberFormat(max(fixed, named), f".{decimals}f", nan)
+    return NumberFormat(max(scientific, named), f".{significant - 1}e", nan)
+
+
+def _needs(values: Floats, digits: int, nan: str) -> Ints:
+    """Return, for each row, the most that any value needs of each thing `_real_format` weighs."""
+    is_finite, is_negative = np.isfinite(values), values < 0
+    sizes = np.where(is_finite & (values != 0), np.abs(values), 1)
+    exponents, significant = _rounded_digits(sizes, digits)
     # A value that only rounding carried up to a power of ten keeps its shorter fixed form.
-    slack = 0.5 * 10.0 ** -np.clip(digits - exponents, 0, 22)
+    slack = 0.5 * 10.0 ** -np.minimum(np.maximum(digits - exponents, 0), 22)
     carried = (exponents > 0) & (exponents <= 22) & (sizes < 10.0**exponents - slack)
-    left = np.maximum(1, exponents + 1 - carried) + (finite < 0)
-    return (
-        int(left.max()),
-        max(0, int((significant - exponents).max()) - 1),
-        int(significant.max()),
-        int((finite < 0).any()),
-        int(np.abs(exponents).max() >= 100),
-        int(named),
-    )
+    left = np.maximum(1, exponents + 1 - carried) + is_negative
+    named = np.where(np.isnan(values), len(nan), 3 + is_negative)
+    is_long = np.abs(exponents) >= 100
+    each = np.array([left, significant - exponents - 1, significant, is_negative, is_long, named])
+    each[:-1] *= is_finite
+    each[-1] *= ~is_finite
+    return each.max(axis=2, initial=0)
 
 
 def _rounded_digits(sizes: Floats, digits: int) -> tuple[Ints, Ints]:
@@ -112,5 +128,5 @@ def _rounded_digits(sizes: Floats, digits: int) -> tuple[Ints, Ints]:
     powers = _POWERS_OF_TEN[np.abs(shifts) - _LEAST_EXPONENT]
     scaled = np.where(shifts < 0, sizes * powers, sizes / powers)
     mantissas = np.rint(scaled).astype(np.int64)
-    zeros = (mantissas[:, None] % 10 ** np.arange(1, digits) == 0).sum(axis=1)
+    zeros = (mantissas[..., None] % 10 ** np.arange(1, digits) == 0).sum(axis=-1)
     return exponents + (mantissas == 10**digits), digits - zeros

@@ -1,7 +1,7 @@
 """R's escaping, quoting and padding of text."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -16,23 +16,26 @@ def encode(labels: Iterable[object], quote: bool = False) -> list[str]:
     return [_encode(label, quote) for label in labels]
 
 
-def display_width(text: str) -> int:
-    """Count the terminal columns that `text` takes."""
-    return len(text) if text.isascii() else sum(map(_character_width, text))
+def widest(texts: Sequence[str]) -> int:
+    """Return the most terminal columns that any of `texts` takes."""
+    return max(map(len if "".join(texts).isascii() else _display_width, texts), default=0)
 
 
-def widest(texts: Iterable[str]) -> int:
-    """Return the greatest display width."""
-    return max(map(display_width, texts), default=0)
+def justified(texts: Sequence[str], width: int, right: bool) -> list[str]:
+    """Pad each of `texts` with blanks to `width` columns."""
+    pad = str.rjust if right else str.ljust
+    if "".join(texts).isascii():
+        return [pad(text, width) for text in texts]
+    return [pad(text, width + len(text) - _display_width(text)) for text in texts]
 
 
-def justify(text: str, width: int, right: bool) -> str:
-    """Pad `text` with blanks to `width` columns."""
-    blanks = " " * (width - display_width(text))
-    return blanks + text if right else text + blanks
+def _display_width(text: str) -> int:
+    return sum(map(_character_width, text))
 
 
 def _encode(label: object, quote: bool) -> str:
+    if type(label) is int and not quote:
+        return str(label)
     if label is None or label is pd.NA or label != label:
         return "NA" if quote else "<NA>"
     text = str(label).translate(_ESCAPES)

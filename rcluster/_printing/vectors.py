@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from rcluster._printing.numbers import format_numbers
-from rcluster._printing.strings import encode, justify, widest
+from rcluster._printing.strings import encode, justified, widest
 
 LINE_WIDTH = 80
 MAX_PRINT = 99_999
@@ -45,8 +45,7 @@ def string_vector(labels: Names, quote: bool, limit: Limit = R_LIMIT) -> list[st
     """Lay out labels as a character vector."""
     shown, note = _cut(len(labels), limit)
     cells = encode(islice(labels, shown), quote)
-    width = widest(cells)
-    padded = [justify(cell, width, right=False) for cell in cells]
+    padded = justified(cells, widest(cells), right=False)
     return (_numbered_cells(padded) or ["character(0)"]) + note
 
 
@@ -54,10 +53,11 @@ def named_cells(cells: Sequence[str], names: Sequence[str]) -> list[str]:
     """Lay out finished cells in lines that alternate with lines of their names."""
     width = max(widest(cells), widest(names))
     per_line = max(1, LINE_WIDTH // (width + 1))
+    both = [justified(texts, width, right=True) for texts in (names, cells)]
     return [
-        "".join(justify(text, width, right=True) + " " for text in texts[start : start + per_line])
+        " ".join(texts[start : start + per_line]) + " "
         for start in range(0, len(cells), per_line)
-        for texts in (names, cells)
+        for texts in both
     ]
 
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from rcluster._rbase import LARGEST_INTEGER
-from rcluster._rbase.stream import ROUNDING, uniform
+from rcluster._rbase.stream import ROUNDING, next_word, uniform
 from rcluster._runtime.arrays import Ints
-from rcluster._runtime.jit import kernel, step
+from rcluster._runtime.jit import inlined, kernel, step
 
 _LARGEST_POOL = 10**7  # above this R rejects repeats instead of keeping a pool
 
@@ -36,25 +36,41 @@ def repeated_samples(state: Ints, n: int, size: int, count: int) -> Ints:
 @step
 def uniform_index(state: Ints, n: int) -> int:
     """Draw one of ``range(n)`` by the stream's sample kind."""
+    bits, value = _bits_for(n), n
+    while value >= n:
+        value = _candidate(state, n, bits)
+    return value
+
+
+@inlined
+def _bits_for(n: int) -> int:
+    return math.frexp(float(n - 1))[1]
+
+
+@inlined
+def _candidate(state: Ints, n: int, bits: int) -> int:
+    """Draw a number that stands if it is below `n`, and is otherwise rejected."""
     if state[ROUNDING]:
         fraction = uniform(state)
         if n > LARGEST_INTEGER:
             fraction = (int(2.0**25 * fraction) + uniform(state)) / 2.0**25
         return int(n * fraction)
-    bits = math.frexp(float(n - 1))[1]
-    while True:
-        value = 0
-        for _ in range(bits // 16 + 1):
-            value = ((value << 16) | int(65536 * uniform(state))) & ((1 << bits) - 1)
-        if value < n:
-            return value
+    value = 0
+    for _ in range(bits // 16 + 1):
+        value = ((value << 16) | (next_word(state) >> 16)) & ((1 << bits) - 1)
+    return value
 
 
 @kernel
 def _fill_indices(state: Ints, n: int, shrinking: bool, out: Ints) -> None:
     for sample in out:
-        for i in range(sample.size):
-            sample[i] = uniform_index(state, n - i if shrinking else n)
+        i, left, bits = 0, n, _bits_for(n)
+        while i < sample.size:  # without a branch on rejection, which cannot be foreseen
+            if bits and left <= 1 << (bits - 1):
+                bits = _bits_for(left)
+            sample[i] = value = _candidate(state, left, bits)
+            i += value < left
+            left = n - i * shrinking
 
 
 @kernel

@@ -77,8 +77,8 @@ def _twisted(word: int, following: int, lagged: int) -> int:
 
 
 @inlined
-def uniform(state: Ints) -> float:
-    """Spend one word of the stream on a number strictly between 0 and 1."""
+def next_word(state: Ints) -> int:
+    """Spend 32 bits of the stream."""
     if state[POSITION] >= WORDS:
         _regenerate(state)
     word: int = state[state[POSITION]]
@@ -86,5 +86,11 @@ def uniform(state: Ints) -> float:
     word ^= word >> 11
     word ^= (word << 7) & 0x9D2C5680
     word ^= (word << 15) & 0xEFC60000
-    word ^= word >> 18
+    return word ^ (word >> 18)
+
+
+@inlined
+def uniform(state: Ints) -> float:
+    """Spend one word of the stream on a number strictly between 0 and 1."""
+    word = next_word(state)
     return word * 2.0**-32 if word else 0.5 * 2.328306437080797e-10

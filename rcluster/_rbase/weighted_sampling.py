@@ -7,9 +7,10 @@ from rcluster._rbase.heaps import heapsort_decreasing
 from rcluster._rbase.sampling import uniform_index
 from rcluster._rbase.stream import ROUNDING, uniform
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import kernel
+from rcluster._runtime.jit import kernel, step
 
 _MOST_ITEMS_WITHOUT_ALIASES = 200
+_TAKEN = -1
 
 
 def sample_weighted(state: Ints, weights: Floats, size: int, replace: bool) -> Ints:
@@ -30,24 +31,49 @@ def sample_weighted(state: Ints, weights: Floats, size: int, replace: bool) -> I
         fractions = np.empty(size)
         fill_uniform(state, fractions)
         return items[np.searchsorted(np.cumsum(chances)[:-1], fractions)]
-    _draw_and_remove(state, chances, items, drawn)
+    sums = np.zeros((2, 1 << n.bit_length()))
+    sums[1, :n] = chances
+    _draw_and_remove(state, sums.ravel(), items, drawn)
     return drawn
 
 
 @kernel
-def _draw_and_remove(state: Ints, chances: Floats, items: Ints, out: Ints) -> None:
-    remaining_mass = 1.0
+def _draw_and_remove(state: Ints, sums: Floats, items: Ints, out: Ints) -> None:
+    """Draw from the chances in the second half of `sums`, whose first half becomes a tree of them.
+
+    R adds the chances from the first until it reaches its target. The tree finds the same place
+    unless the target is within rounding of an edge, and then they are added as R does.
+    """
+    leaves, remaining_mass = sums.size // 2, 1.0
+    for node in range(leaves - 1, 0, -1):
+        sums[node] = sums[2 * node] + sums[2 * node + 1]
     for i in range(out.size):
-        last = chances.size - 1 - i
         target = remaining_mass * uniform(state)
-        place, mass = 0, chances[0]
-        while place < last and mass < target:
-            place += 1
-            mass += chances[place]
-        out[i] = items[place]
-        remaining_mass -= chances[place]
-        for later in range(place, last):
-            chances[later], items[later] = chances[later + 1], items[later + 1]
+        node, before = 1, 0.0
+        while node < leaves:
+            is_right = before + sums[2 * node] < target
+            node, before = 2 * node + is_right, before + is_right * sums[2 * node]
+        doubt = (items.size + 128) * 2.0**-52 * target
+        if not before + doubt < target < before + sums[node] - doubt:
+            node = leaves + _first_to_reach(target, sums[leaves:], items)
+        out[i], items[node - leaves] = items[node - leaves], _TAKEN
+        remaining_mass -= sums[node]
+        sums[node] = 0
+        while node > 1:
+            node //= 2
+            sums[node] = sums[2 * node] + sums[2 * node + 1]
+
+
+@step
+def _first_to_reach(target: float, chances: Floats, items: Ints) -> int:
+    """Return the place at which the running sum reaches `target`, or else the last that is left."""
+    found, mass = 0, 0.0
+    for place in range(items.size):
+        if items[place] != _TAKEN:
+            found, mass = place, mass + chances[place]
+            if mass >= target:
+                break
+    return found
 
 
 @kernel

@@ -16,6 +16,7 @@ from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit, Names, number_vector
+from rcluster._rbase import ordering
 from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
 from rcluster._rbase.summation import mean
 from rcluster._results.base import Result, cluster_index, component, frame, series
@@ -105,7 +106,7 @@ class Silhouette(Result):
         return self._clusters, self._neighbours, self._widths
 
     def _sorted(self) -> "Silhouette":
-        order = np.lexsort((-self._widths, self._clusters))
+        order = ordering.order(self._clusters, -self._widths)
         return replace(
             self,
             _clusters=self._clusters[order],

@@ -1,0 +1,254 @@
+"""What the survey times: every public call, each as a function of the rows it is given."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import kmedoids
+import numpy as np
+import pandas as pd
+from sklearn import cluster
+from sklearn.metrics import pairwise_distances_argmin
+
+import rcluster as rc
+from benchmarks.plots import save, saved_in_r
+from benchmarks.timing import Race, against_r, r_seconds, read_everything, seconds
+from benchmarks.workloads import blobs
+from rcluster.estimators import CLARA, KMeans, KMedoids
+from rcluster.validate._session import RSession
+
+Runner = Callable[[RSession, Any], Race]
+
+
+class Case(NamedTuple):
+    """A race, the size of its tiny input, and how to make an input of any size."""
+
+    name: str
+    tiny: int
+    make: Callable[[int], Any]
+    run: Runner
+
+
+def frame(n: int, p: int = 6) -> pd.DataFrame:
+    """Return rows with named columns."""
+    return pd.DataFrame(blobs(n, p, 5, 7)).rename(columns=lambda j: f"v{j}")
+
+
+def wide(n: int) -> pd.DataFrame:
+    """Return rows of 200 columns."""
+    return frame(n, 200)
+
+
+def tied(n: int) -> pd.DataFrame:
+    """Return rows of -1, 0 and 1, many of them duplicates."""
+    return frame(n).round().clip(-1, 1)
+
+
+def gapped(n: int) -> pd.DataFrame:
+    """Return rows that miss some values, though never the first."""
+    return frame(n).mask(np.random.default_rng(0).random((n, 6)) < [0, *[0.05] * 5])
+
+
+def groups(n: int) -> np.ndarray:
+    """Return five labels in turn."""
+    return np.arange(n) % 5 + 1
+
+
+def distances(n: int) -> rc.Dissimilarity:
+    """Return the distances of `n` rows."""
+    return rc.dist(frame(n))
+
+
+def tree(n: int) -> rc.Hclust:
+    """Return a tree of `n` leaves."""
+    return rc.hclust(distances(n))
+
+
+def widths(n: int) -> rc.Silhouette:
+    """Return the silhouette of `n` rows."""
+    return rc.silhouette(groups(n), data=frame(n))
+
+
+def gap(n: int) -> rc.ClusGap:
+    """Return the gap statistic for up to `n` clusters."""
+    return rc.clusGap(frame(2 * n + 20), rc.hcut, n, 2)
+
+
+def of_frame(function: Any, *args: Any) -> Callable[[int], Any]:
+    """Return a maker of what `function` gives for so many rows."""
+    return lambda n: function(frame(n), *args)
+
+
+def call(function: Any, *args: Any, **kwargs: Any) -> Runner:
+    """Race R's namesake of ``function(x, *args, **kwargs)``, comparing everything."""
+    return lambda r, x: against_r(r, "", None, function, x, *args, **kwargs)
+
+
+def call_with(function: Any, second: Callable[[Any], Any]) -> Runner:
+    """Like `call`, with a second argument that depends on the input."""
+    return lambda r, x: call(function, second(x))(r, x)
+
+
+def timed(code: str, ours: Callable[[Any], object]) -> Runner:
+    """Time R's `code` about ``x`` beside `ours`, without comparing the answers."""
+    return lambda r, x: Race(
+        "", "R", r_seconds(r, code, x=x), seconds(lambda: read_everything(ours(x))), None, True
+    )
+
+
+def drawn(code: str, draw: Callable[[Any], Any]) -> Runner:
+    """Time a figure, from building it to the saved PNG."""
+    return lambda r, x: Race(
+        "", "R", saved_in_r(r, code, x=x), seconds(lambda: save(draw(x))), None, True
+    )
+
+
+def peer(name: str, sides: Callable[[Any], tuple[Callable[[], Any], ...]]) -> Runner:
+    """Race another library; `sides` gives our call and theirs, which must group the rows alike."""
+
+    def run(_: RSession, x: Any) -> Race:
+        ours, theirs = sides(x)
+        agrees = np.array_equal(*(pd.factorize(np.asarray(f()))[0] for f in (ours, theirs)))
+        return Race("", name, seconds(theirs), seconds(ours), None, agrees)
+
+    return run
+
+
+def _lloyd(x: Any) -> cluster.KMeans:
+    return cluster.KMeans(5, init=np.asarray(x)[:5], tol=0)
+
+
+def _large_kmeans(x: Any) -> tuple[Callable[[], Any], ...]:
+    start, theirs = np.asarray(x)[:5], _lloyd(x)
+    return lambda: rc.large_kmeans(x, 5, init=start, tol=0).cluster, lambda: theirs.fit(x).labels_
+
+
+def _kmeans_fit(x: Any) -> tuple[Callable[[], Any], ...]:
+    models = KMeans(5, init=np.asarray(x)[:5], tol=0), _lloyd(x)
+    return tuple(partial(model.fit_predict, x) for model in models)
+
+
+def _kmeans_predict(x: Any) -> tuple[Callable[[], Any], ...]:
+    models = KMeans(5, init=np.asarray(x)[:5], tol=0), _lloyd(x)
+    return tuple(partial(model.fit(x).predict, x) for model in models)
+
+
+def _kmedoids_fit(x: Any) -> tuple[Callable[[], Any], ...]:
+    theirs = kmedoids.KMedoids(5, metric="euclidean", method="fastpam1", init="build")
+    return lambda: KMedoids(5).fit_predict(x), lambda: theirs.fit(np.asarray(x)).labels_
+
+
+def _predicting(fit_on: Callable[[Any], Any], centres: str) -> Runner:
+    def sides(x: Any) -> tuple[Callable[[], Any], ...]:
+        fit = fit_on(x[:100])
+        rows = np.array(getattr(fit, centres))
+        return partial(fit.predict, x), partial(pairwise_distances_argmin, x, rows)
+
+    return peer("scikit-learn", sides)
+
+
+def _scores(r: RSession, x: Any) -> Race:
+    pca = rc.prcomp(x[:100])
+    theirs = r_seconds(r, "predict(pca, x)", pca=pca, x=x)
+    return Race("", "R", theirs, seconds(lambda: pca.predict(x)), None, True)
+
+
+_PRINTED = timed("{sink(nullfile()); print(x); sink()}", str)
+_SUMMARISED = timed("{sink(nullfile()); print(summary(x)); sink()}", lambda x: str(x.summary()))
+_TENDENCY = timed("get_clust_tendency(x, 10, FALSE)", lambda x: rc.get_clust_tendency(x, 10, False))
+_FROM_ROWS = timed(
+    "silhouette(rep_len(1:5, nrow(x)), dist(x))", lambda x: rc.silhouette(groups(len(x)), data=x)
+)
+_CLARA = timed("clara(x, 5, samples = 50, pamLike = TRUE)", CLARA(5).fit)
+_CURVE = drawn("fviz_nbclust(x, pam)", lambda x: rc.fviz_nbclust(x, rc.pam))
+_BARS = drawn("fviz_silhouette(x, print.summary = FALSE)", lambda x: x.plot())
+
+CASES = [
+    Case("pam", 15, frame, call(rc.pam, 5)),
+    Case("pam, Manhattan", 15, frame, call(rc.pam, 5, metric="manhattan")),
+    Case("pam, 200 columns", 15, wide, call(rc.pam, 5)),
+    Case("pam, tied", 15, tied, call(rc.pam, 5)),
+    Case("pam, NAs", 15, gapped, call(rc.pam, 5)),
+    Case("pam, from distances", 15, distances, call(rc.pam, 5)),
+    Case("pam, k = 1", 15, frame, call(rc.pam, 1)),
+    Case("pam, k = n - 3", 5, frame, call_with(rc.pam, lambda x: len(x) - 3)),
+    Case("clara", 500, frame, call(rc.clara, 5)),
+    Case("clara, 200 columns", 100, wide, call(rc.clara, 5)),
+    Case("clara, Manhattan", 500, frame, call(rc.clara, 5, "manhattan")),
+    Case("clara, tied", 500, tied, call(rc.clara, 5)),
+    Case("clara, NAs", 500, gapped, timed("clara(x, 5)", lambda x: rc.clara(x, 5))),
+    Case("clara, k = 1", 500, frame, call(rc.clara, 1)),
+    Case("kmeans", 500, frame, call(rc.kmeans, 5)),
+    Case("kmeans, 200 columns", 100, wide, call(rc.kmeans, 5)),
+    Case("kmeans, tied", 500, tied, call(rc.kmeans, 5, nstart=5)),
+    Case("kmeans, k = 1", 500, frame, call(rc.kmeans, 1)),
+    Case("kmeans, k = n - 3", 20, frame, call_with(rc.kmeans, lambda x: len(x) - 3)),
+    Case("eclust", 20, frame, call(rc.eclust, "kmeans", k_max=4, nboot=5, graph=False)),
+    Case("scale", 1000, frame, call(rc.scale)),
+    Case("prcomp", 500, frame, call(rc.prcomp)),
+    Case("prcomp, 200 columns", 20, wide, timed("prcomp(x)", rc.prcomp)),
+    Case("dist", 20, frame, call(rc.dist)),
+    Case("dist, NAs, Canberra", 20, gapped, call(rc.dist, "canberra")),
+    Case("dist, Minkowski", 20, frame, call(rc.dist, "minkowski", p=3)),
+    Case("as_dist", 20, lambda n: distances(n).as_matrix().to_numpy(), call(rc.as_dist)),
+    Case("as_matrix", 20, distances, timed("as.matrix(x)", rc.Dissimilarity.as_matrix)),
+    Case("daisy", 20, gapped, call(rc.daisy, "gower")),
+    Case("get_dist, Spearman", 20, frame, call(rc.get_dist, "spearman")),
+    Case("get_dist, Kendall", 10, frame, call(rc.get_dist, "kendall")),
+    Case("silhouette", 20, distances, lambda r, d: call(rc.silhouette, d)(r, groups(d.Size))),
+    Case("silhouette, from rows", 20, frame, _FROM_ROWS),
+    Case("silhouette, all of clara", 60, of_frame(rc.clara, 5), call(rc.silhouette, full=True)),
+    Case("sortSilhouette", 200, widths, call(rc.sortSilhouette)),
+    Case("medoids", 20, frame, call_with(rc.medoids, lambda x: groups(len(x)))),
+    Case("medoids, k = n / 4", 20, frame, call_with(rc.medoids, lambda x: np.arange(len(x)) // 4)),
+    Case("cluster_stats", 20, distances, call_with(rc.cluster_stats, lambda d: groups(d.Size))),
+    Case("clusGap", 15, frame, call(rc.clusGap, rc.kmeans, 4, 5)),
+    Case("maxSE", 3, lambda n: np.sqrt(np.arange(n)), call_with(rc.maxSE, np.ones_like)),
+    Case("get_clust_tendency", 20, frame, _TENDENCY),
+    Case("hclust", 20, distances, call(rc.hclust)),
+    Case("hclust, tied", 20, lambda n: rc.dist(tied(n).iloc[:, :2]), call(rc.hclust)),
+    Case("agnes", 8, frame, call(rc.agnes)),
+    Case("diana", 8, frame, call(rc.diana)),
+    Case("hcut", 20, frame, call(rc.hcut, 5)),
+    Case("as_hclust", 20, of_frame(rc.diana), call(rc.as_hclust)),
+    Case("cutree", 40, tree, call(rc.cutree, 5)),
+    Case("cophenetic", 20, tree, call(rc.cophenetic)),
+    Case("rnorm", 5000, int, call(rc.rnorm)),
+    Case("runif", 5000, int, call(rc.runif)),
+    Case("sample_int", 5000, int, call(rc.sample_int)),
+    Case("sample, with replacement", 5000, np.arange, call(rc.sample, replace=True)),
+    Case("sample_int, weighted", 100, int, lambda r, n: call(rc.sample_int, prob=groups(n))(r, n)),
+    Case("large_kmeans", 3000, frame, peer("scikit-learn", _large_kmeans)),
+    Case("KMeans.fit", 3000, frame, peer("scikit-learn", _kmeans_fit)),
+    Case("KMedoids.fit", 30, frame, peer("kmedoids", _kmedoids_fit)),
+    Case("CLARA.fit", 500, frame, _CLARA),
+    Case("KMeans.predict", 3000, frame, peer("scikit-learn", _kmeans_predict)),
+    Case("KMedoids.predict", 3000, frame, _predicting(KMedoids(5).fit, "cluster_centers_")),
+    Case("CLARA.predict", 3000, frame, _predicting(CLARA(5).fit, "cluster_centers_")),
+    Case("predict of kmeans", 3000, frame, _predicting(lambda x: rc.kmeans(x, 5), "centers")),
+    Case("predict of pam", 3000, frame, _predicting(lambda x: rc.pam(x, 5), "medoids")),
+    Case("predict of clara", 3000, frame, _predicting(lambda x: rc.clara(x, 5), "medoids")),
+    Case("predict of prcomp", 3000, frame, _scores),
+    Case("printing kmeans", 100, of_frame(rc.kmeans, 5), _PRINTED),
+    Case("printing pam", 15, of_frame(rc.pam, 5), _PRINTED),
+    Case("printing clara", 100, of_frame(rc.clara, 5), _PRINTED),
+    Case("printing agnes", 15, of_frame(rc.agnes), _PRINTED),
+    Case("printing diana", 15, of_frame(rc.diana), _PRINTED),
+    Case("printing hclust", 15, tree, _PRINTED),
+    Case("printing dist", 3, distances, _PRINTED),
+    Case("printing silhouette", 15, widths, _PRINTED),
+    Case("printing clusGap (clusters)", 2, gap, _PRINTED),
+    Case("printing prcomp (columns)", 2, lambda p: rc.prcomp(frame(300, p)), _PRINTED),
+    Case("summary of pam", 15, of_frame(rc.pam, 5), _SUMMARISED),
+    Case("summary of clara", 100, of_frame(rc.clara, 5), _SUMMARISED),
+    Case("summary of agnes", 15, of_frame(rc.agnes), _SUMMARISED),
+    Case("summary of dist", 15, distances, _SUMMARISED),
+    Case("summary of silhouette", 100, widths, _SUMMARISED),
+    Case("fviz_cluster", 15, of_frame(rc.pam, 5), drawn("fviz_cluster(x)", rc.fviz_cluster)),
+    Case("fviz_silhouette", 15, widths, _BARS),
+    Case("fviz_dist", 5, distances, drawn("fviz_dist(x)", rc.fviz_dist)),
+    Case("fviz_dend", 5, tree, drawn("fviz_dend(x)", rc.fviz_dend)),
+    Case("fviz_eig", 15, of_frame(rc.prcomp), drawn("fviz_eig(x)", rc.fviz_eig)),
+    Case("fviz_nbclust", 15, frame, _CURVE),
+    Case("fviz_gap_stat (clusters)", 2, gap, drawn("fviz_gap_stat(x)", rc.fviz_gap_stat)),
+]
