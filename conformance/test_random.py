@@ -60,6 +60,12 @@ def test_weights(r, seed):
     assert_as_in_r(r, rc.sample_int, n, size, replace, weights, seed=seed)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_weights_so_unequal_that_rounding_decides(r, seed):
+    weights = 10.0 ** np.random.default_rng(seed).integers(-25, 1, 300)
+    assert_as_in_r(r, rc.sample_int, 300, 300, False, weights, seed=seed)
+
+
 @pytest.mark.parametrize("x", [7, [7], [0.5], [3.5, 1, 9], ["a", "b", "c"], range(10, 40)])
 def test_sample(r, x):
     assert_as_in_r(r, rc.sample, x, seed=5)

@@ -89,3 +89,11 @@ def test_medoids(r, case):
     x, _ = labelled_rows(case)
     labels = np.random.default_rng(case["seed"]).permutation(np.arange(len(x)) % 3 * 5)
     assert_as_in_r(r, rc.medoids, x, labels, metric=case["metric"], stand=case["stand"])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_medoids_of_many_small_clusters(r, seed):
+    rng = np.random.default_rng(seed)
+    x, labels = rng.normal(size=(120, 2)).round(1), rng.permutation(np.arange(120) % 45)
+    found = assert_as_in_r(r, rc.medoids, x, labels).result
+    np.testing.assert_array_equal(rc.medoids(rc.dist(x), labels), found)

@@ -168,6 +168,10 @@ for variant in (0, 2, 4, 6):
     print(rc.pam(x, 3, pamonce=variant).summary(), rc.pam(rc.dist(x), 2, pamonce=variant))
 print(rc.clara(x.fillna(50), 3, sampsize=20, samples=2).summary())
 print(rc.silhouette(np.arange(50) % 3, dmatrix=rc.dist(x, "canberra").as_matrix()))
+wide = rc.data("votes.repub").fillna(50).iloc[:, :16]
+print(rc.large_kmeans(wide, 3, seed=0, metric="cosine"), rc.large_kmeans(wide, 4, seed=0).cluster)
+rc.set_seed(1)
+print(rc.kmeans(wide, 3, algorithm="Lloyd"), rc.sample_int(9, prob=range(1, 10)))
 """
     outputs = [
         subprocess.check_output(

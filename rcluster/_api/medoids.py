@@ -1,13 +1,16 @@
 """The medoids of a given partition."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.distance.storage import condensed_subset
+from rcluster._algorithms.medoids.state import ORIGINAL
 from rcluster._api.dist import as_dist
-from rcluster._api.pam import pam
+from rcluster._api.objects import objects_of_rows, read_objects
+from rcluster._api.pam import search_medoids
 from rcluster._inputs.labels import in_order_of, read_labels
 from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
@@ -55,17 +58,18 @@ def medoids(
     if len(labels) != len(source.index):
         raise ValueError(f"'clustering' has {len(labels)} labels for {len(source.index)} objects")
     codes, distinct = pd.factorize(in_order_of(labels, source.index), sort=True)
+    order = codes.argsort(kind="stable")
+    edges = codes[order].searchsorted(np.arange(len(distinct) + 1)).tolist()
+    ordered = source if isinstance(source, Dissimilarity) else source.take(order)
 
-    def medoid_of(rows: Ints) -> int:
-        if rows.size == 1:
-            return int(rows[0])
-        part = (
-            condensed_subset(source.values, source.Size, rows)
-            if isinstance(source, Dissimilarity)
-            else source.take(rows)
-        )
-        fit = pam(part, 1, diss=diss, metric=metric, stand=stand, keep_diss=False)
-        return int(rows[fit.medoid_indices[0]])
+    def place_of_medoid(start: int, stop: int) -> int:
+        if stop - start == 1:
+            return start
+        if isinstance(ordered, Dissimilarity):
+            part = condensed_subset(ordered.values, ordered.Size, order[start:stop])
+            objects = read_objects(part, True, metric, stand)
+        else:
+            objects = objects_of_rows(ordered.take(slice(start, stop)), metric, stand)
+        return start + int(search_medoids(objects, 1, ORIGINAL, [None], False).clusters.medoids[0])
 
-    groups = (np.flatnonzero(codes == code) for code in range(len(distinct)))
-    return np.array([medoid_of(rows) + 1 for rows in groups], np.int64)
+    return order[[place_of_medoid(*pair) for pair in pairwise(edges)]] + 1

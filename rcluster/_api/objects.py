@@ -52,9 +52,14 @@ def read_objects(x: Any, diss: bool | None, metric: str, stand: bool) -> Objects
         if np.isnan(least):
             raise ValueError("NA values in the dissimilarity matrix not allowed.")
         return Objects(space, index, "unspecified", given=x if is_object else None, least=least)
-    metric = choice("metric", metric, ("euclidean", "manhattan"))
     table = read_table(x, categories=True)
     if diss is None:
         warn_if_distances(table, "pass diss=True or as_dist(x) if it is")
+    return objects_of_rows(table, metric, stand)
+
+
+def objects_of_rows(table: Table, metric: str, stand: bool) -> Objects:
+    """Take in `table`, which with `stand` is standardised in place."""
+    metric = choice("metric", metric, ("euclidean", "manhattan"))
     prepared = prepare(table, metric, stand)
     return Objects(prepared.rows, table.index, metric, table, prepared)

@@ -1,12 +1,11 @@
 """Partitioning around medoids."""
 
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.distance.spaces import Space
 from rcluster._algorithms.distance.storage import quickest_to_reread
 from rcluster._algorithms.medoids.clara_assignment import SCALED_UP
 from rcluster._algorithms.medoids.pam import (
@@ -18,7 +17,7 @@ from rcluster._algorithms.medoids.pam import (
 )
 from rcluster._algorithms.quality.silhouette import surroundings
 from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, silhouette_info
-from rcluster._api.objects import KEEPS_DISS_BELOW, read_objects
+from rcluster._api.objects import KEEPS_DISS_BELOW, Objects, read_objects
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import names_or_numbers, positions
 from rcluster._inputs.recording import current_call, records_call, was_given
@@ -121,19 +120,17 @@ def pam(
         medoids = "random"
 
     kept = objects.dissimilarity("pass keep_diss=False") if keep_diss and not cluster_only else None
-    space = quickest_to_reread(objects.space)
-    starts, signed = _starts(medoids, nstart, k, index), objects.least < 0
-    try:
-        fit = _search(space, k, variant_number, starts, do_swap, signed, index, trace_lev)
-    except UnusableDistances as error:
-        opening = "No clustering performed, NAs in the computed dissimilarity matrix"
-        raise objects.refusal(error.infinite, opening) from None
-
+    objects = replace(objects, space=quickest_to_reread(objects.space))
+    starts = _starts(medoids, nstart, k, index)
+    observer = _move_printer(index) if trace_lev > 1 else None
+    fit = search_medoids(objects, k, variant_number, starts, do_swap, observer)
+    if trace_lev > 0:
+        _print_stages(fit, n)
     labels = np.add(fit.labels, 1, dtype=np.int64)
     if cluster_only:
         return pd.Series(labels, index, name="cluster", copy=False)
     clusters = fit.clusters
-    found = surroundings(space, fit.labels[None, :], extremes=True)
+    found = surroundings(objects.space, fit.labels[None, :], extremes=True)
     diameters, separations, isolation = cluster_extents(fit.labels, clusters.sizes, found.extremes)
     return Pam(
         _labels=labels,
@@ -182,34 +179,35 @@ def _starts(medoids: Any, nstart: int | None, k: int, index: pd.Index) -> list[I
     return [start]
 
 
-def _search(
-    space: Space,
+def search_medoids(
+    objects: Objects,
     k: int,
     variant: int,
     starts: list[Ints | None],
     swaps: bool,
-    signed: bool,
-    index: pd.Index,
-    trace_lev: int,
+    observer: Observer | None = None,
 ) -> PamFit:
     """Search in R's arithmetic, and again in a safer one if the scale was too small for it."""
-    observer = _move_printer(index) if trace_lev > 1 else None
-    search = partial(
-        partition, space, k, variant, starts, swaps=swaps, signed=signed, observer=observer
-    )
-    fit = search()
-    if fit.swamped and not settings.r_faults:
-        right = search(scale_free=True)
-        same_totals = (right.start_total, right.total) == (fit.start_total, fit.total)
-        if not (same_totals and np.array_equal(right.clusters.medoids, fit.clusters.medoids)):
-            warn_of_repair(TINY_SCALE)
-        fit = right
-    if trace_lev > 0:
-        if fit.cycled:
-            print(f"pam: {CYCLE}")
-        print(f"pam: mean distance {format_number(fit.start_total / space.n)} at the start")
-        print(f"pam: mean distance {format_number(fit.total / space.n)} at the end")
-    return fit
+    rules: dict[str, Any] = {"swaps": swaps, "signed": objects.least < 0, "observer": observer}
+    try:
+        fit = partition(objects.space, k, variant, starts, **rules)
+    except UnusableDistances as error:
+        opening = "No clustering performed, NAs in the computed dissimilarity matrix"
+        raise objects.refusal(error.infinite, opening) from None
+    if not fit.swamped or settings.r_faults:
+        return fit
+    right = partition(objects.space, k, variant, starts, scale_free=True, **rules)
+    same_totals = (right.start_total, right.total) == (fit.start_total, fit.total)
+    if not (same_totals and np.array_equal(right.clusters.medoids, fit.clusters.medoids)):
+        warn_of_repair(TINY_SCALE)
+    return right
+
+
+def _print_stages(fit: PamFit, n: int) -> None:
+    if fit.cycled:
+        print(f"pam: {CYCLE}")
+    print(f"pam: mean distance {format_number(fit.start_total / n)} at the start")
+    print(f"pam: mean distance {format_number(fit.total / n)} at the end")
 
 
 def _move_printer(index: pd.Index) -> Observer:

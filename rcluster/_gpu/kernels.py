@@ -5,6 +5,8 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from rcluster._runtime.simd import LINE
+
 CENTRES_IN_TILE = 64
 _SCREENED_ROWS, _SETTLED_ROWS, _SUMMED_ROWS = 128, 16, 128
 _LONGEST_STEP = 128
@@ -44,14 +46,14 @@ def settle(values: Tensor, columns: Tensor) -> Tensor:
 
 
 def sums_of_squares(gaps: Tensor, inverse_root: bool = False) -> Tensor:
-    """Add each row's squares from first to last, with the processor's roundings.
+    """Add each row's squares in the processor's order: in each lane of a line, then across it.
 
     The `inverse_root` is taken here too, since torch's square root may be a bit off.
     """
     n, p = gaps.shape
     sums = gaps.new_empty(n)
     _sum_squares[(triton.cdiv(n, _SUMMED_ROWS),)](
-        gaps.contiguous(), sums, n, p, _SUMMED_ROWS, inverse_root, enable_fp_fusion=False
+        gaps.contiguous(), sums, n, p, _SUMMED_ROWS, LINE, inverse_root, enable_fp_fusion=False
     )
     return sums
 
@@ -124,12 +126,22 @@ def _settle(
 
 @triton.jit(do_not_specialize=["n"])
 def _sum_squares(
-    gaps: tl.tensor, sums: tl.tensor, n: int, p: int, ROWS: tl.constexpr, INVERSE_ROOT: tl.constexpr
+    gaps: tl.tensor,
+    sums: tl.tensor,
+    n: int,
+    p: int,
+    ROWS: tl.constexpr,
+    LINE: tl.constexpr,
+    INVERSE_ROOT: tl.constexpr,
 ) -> None:
     rows, total = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.zeros((ROWS,), tl.float64)
-    for variable in range(p):
-        gap = tl.load(gaps + rows * p + variable, rows < n, 0.0)
-        total += gap * gap
+    lanes, sums_by_lane = tl.arange(0, LINE)[None, :], tl.zeros((ROWS, LINE), tl.float64)
+    for start in range(0, p, LINE):
+        inside = (rows < n)[:, None] & (start + lanes < p)
+        gap = tl.load(gaps + rows[:, None] * p + start + lanes, inside, 0.0)
+        sums_by_lane += gap * gap
+    for lane in tl.static_range(LINE):
+        total += tl.sum(tl.where(lanes == lane, sums_by_lane, 0.0), 1)
     if INVERSE_ROOT:
         total = tl.where(total < float("inf"), 1 / tl.sqrt(total), float("nan"))
     tl.store(sums + rows, total, rows < n)

@@ -129,6 +129,6 @@ def _weighted(values: Tensor, weights: Tensor) -> Tensor:
 
 def _fixed(terms: Tensor, form: FixedPoint) -> Tensor:
     """Split each term into its two integers, whose atomic sums are the same in any order."""
-    scaled = terms * to_device(form.scales)
+    scaled = terms * to_device(form.scales[: form.columns])
     high = scaled.round()
     return torch.stack([high.long(), scaled.sub_(high).mul_(form.low_scale).round_().long()], dim=1)

@@ -1,7 +1,7 @@
 """The one way in for users' rows: whatever holds them becomes a `Table`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -53,11 +53,12 @@ class Table:
         """Tell whether R would hold `values`, a part of this table, as integers."""
         return self.has_integer_type and not (np.abs(values) > LARGEST_INTEGER).any()
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints | slice) -> "Table":
         """Return a table of the given rows."""
-        columns = padded_zeros(len(self.columns), len(rows))
-        columns[:, : len(rows)] = self.columns[:, rows]
-        return replace(self, columns=columns, index=self.index.take(rows))
+        chosen = self.variables[:, rows]
+        columns = padded_zeros(*chosen.shape)
+        columns[:, : chosen.shape[1]] = chosen
+        return Table(columns, self.index[rows], self.schema, self.has_integer_type)
 
     def to_frame(self) -> pd.DataFrame:
         """View the table as a read-only frame."""
@@ -78,13 +79,12 @@ def read_table(
     are those of an earlier table, found by name when both have names.
     """
     if isinstance(x, Table):
-        return x.take(np.arange(x.n))
+        return x.take(slice(None))
     source = as_frame_or_array(x, name)
     if like is not None:
         source = same_columns(source, like, name)
     n, p = source.shape
-    if n == 0 or p == 0:
-        raise ValueError(f"'{name}' is empty: it has {n} rows and {p} columns")
+    refuse_if_empty(source.shape, name)
     require_memory(8 * n * p, f"a copy of '{name}' ({n:,} x {p:,})", "use fewer rows or columns")
     columns = padded_zeros(p, n + spare_rows)
     if isinstance(source, np.ndarray):
@@ -129,6 +129,12 @@ def as_frame_or_array(x: Any, name: str) -> pd.DataFrame | NDArray[Any]:
     if array.dtype.kind in "biuf":
         return array if array.ndim == 2 else array[:, None]
     return pd.DataFrame(np.asarray(x, object) if isinstance(x, list | tuple) else array)
+
+
+def refuse_if_empty(shape: tuple[int, ...], name: str) -> None:
+    """Refuse a table without rows or without columns."""
+    if 0 in shape:
+        raise ValueError(f"'{name}' is empty: it has {shape[0]} rows and {shape[1]} columns")
 
 
 def chosen_columns(x: Any, columns: Any) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from llvmlite import ir
@@ -15,16 +15,22 @@ LANES = 32
 LINE = 8  # doubles in a cache line
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
-_INT32 = ir.IntType(32)
+_INT32, _INT64, _DOUBLE = ir.IntType(32), ir.IntType(64), ir.DoubleType()
+_ROUNDER = 1.5 * 2.0**52  # adding it leaves a double's nearest whole number in the low bits
 
 
-class Pack(types.Type):
-    """numba's type for `LANES` doubles."""
+class _Lanes(types.Type):
+    def __init__(self, lanes: int) -> None:
+        super().__init__(f"{type(self).__name__}{lanes}")
+        self.lanes = lanes
 
 
-class Mask(types.Type):
-    """numba's type for `LANES` truth values."""
+class Pack(_Lanes):
+    """numba's type for `LANES` doubles, or for `LINE` of them."""
+
+
+class Mask(_Lanes):
+    """numba's type for as many truth values."""
 
 
 class Extended(types.Type):
@@ -46,40 +52,46 @@ class _X87(ir.Type):
 
 def extended_type(has_80_bits: bool) -> Extended:
     """Make the `Extended` type, held in 80 bits or as a double."""
-    held = _X87() if has_80_bits else ir.DoubleType()
+    held = _X87() if has_80_bits else _DOUBLE
     register_model(Extended)(lambda manager, kind: models.PrimitiveModel(manager, kind, held))
     return Extended("Extended")
 
 
 ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
-PACK, MASK = Pack("Pack"), Mask("Mask")
+# As what an operation returns, these two take the width of its arguments, if any has one.
+PACK, MASK = Pack(LANES), Mask(LANES)
 OPERAND = (Pack, types.Number)
+for _class, _element in ((Pack, _DOUBLE), (Mask, ir.IntType(1))):
+    register_model(_class)(
+        lambda manager, kind, element=_element: models.PrimitiveModel(
+            manager, kind, ir.VectorType(element, kind.lanes)
+        )
+    )
 
-register_model(Pack)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
-register_model(Mask)(
-    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(ir.IntType(1), LANES))
-)
+
+def _lanes_of(kinds: Sequence[Any]) -> int:
+    return next((kind.lanes for kind in kinds if isinstance(kind, _Lanes)), LANES)
 
 
 class Emitter:
     """Writes the instructions of one operation."""
 
-    def __init__(self, context: Any, builder: Any, kinds: Sequence[Any], values: Sequence[Any]):
-        self.context, self.builder, self.kinds, self.values = context, builder, kinds, values
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Sequence[Any]):
+        self.context, self.builder, self.values = context, builder, values
+        self.kinds, self.lanes = signature.args, _lanes_of([*signature.args, signature.return_type])
+        self._doubles = ir.VectorType(_DOUBLE, self.lanes)
 
     def pack(self, position: int) -> Any:
         """Return an argument as a pack, repeating it in every lane if it is a number."""
         value, kind = self.values[position], self.kinds[position]
-        if kind == PACK:
+        if isinstance(kind, Pack):
             return value
-        number = self.context.cast(self.builder, value, kind, types.float64)
-        first = self.builder.insert_element(_DOUBLES(None), number, _INT32(0))
-        return self.builder.shuffle_vector(first, first, ir.VectorType(_INT32, LANES)(None))
+        return self._spread(self.context.cast(self.builder, value, kind, types.float64))
 
-    def intrinsic(self, name: str, *values: Any, returns: Any = _DOUBLES, flags: Any = ()) -> Any:
+    def intrinsic(self, name: str, *values: Any, returns: Any = None, flags: Any = ()) -> Any:
         """Call the LLVM intrinsic `name` on vectors of doubles."""
-        kind = ir.FunctionType(returns, [value.type for value in values])
-        name = f"llvm.{name}.v{LANES}f64"
+        kind = ir.FunctionType(returns or self._doubles, [value.type for value in values])
+        name = f"llvm.{name}.v{self.lanes}f64"
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, values, fastmath=flags)
 
@@ -93,24 +105,33 @@ class Emitter:
         return self._widened(self.builder.load(self._pack_pointer(len(self.values)), align=1))
 
     def load_some(self) -> Any:
-        """Read as many lanes as the last argument says, without touching the memory of others."""
-        pointer, stored = self._pack_pointer(3), self._stored_type()
-        wanted = self.builder.fcmp_ordered("<", _DOUBLES([*map(float, range(LANES))]), self.pack(3))
-        values = pointer, _INT32(1), wanted, stored(None)
-        kind = ir.FunctionType(stored, [value.type for value in values])
-        name = f"llvm.masked.load.v{LANES}{stored.element.intrinsic_name}.p0"
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
-        return self._widened(self.builder.call(function, values))
+        """Read along a matrix's row, giving 0 past its end without touching the memory there."""
+        build = self.builder
+        row, start = self._index(3)
+        last = build.sub(build.extract_value(self._array().shape, 1), _INT64(1))
+        room, stored = build.sub(build.add(last, _INT64(1)), start), self._stored_type()
+        is_short = build.icmp_signed("<", room, _INT64(self.lanes))
+        bits = build.select(is_short, build.sub(build.shl(_INT64(1), room), _INT64(1)), _INT64(-1))
+        truths = ir.VectorType(ir.IntType(1), self.lanes)
+        wanted = build.bitcast(build.trunc(bits, ir.IntType(self.lanes)), truths)
+        if self.kinds[0].layout == "C":
+            values = self._pack_pointer(3), _INT32(1), wanted, stored(None)
+            kind = ir.FunctionType(stored, [value.type for value in values])
+            name = f"llvm.masked.load.v{self.lanes}{stored.element.intrinsic_name}.p0"
+            function = cgutils.get_or_insert_function(build.module, kind, name)
+            return self._widened(build.call(function, values))
+        places = (build.add(start, _INT64(lane)) for lane in range(self.lanes))
+        inside = (build.select(build.icmp_signed("<", j, last), j, last) for j in places)
+        picked = self._picked([row, j] for j in inside)
+        return self._widened(build.select(wanted, picked, stored(None)))
 
     def store(self) -> Any:
         """Write the last argument at the array and index before it."""
         last = len(self.values) - 1
         packed, pointer = self.pack(last), self._pack_pointer(last)
         is_float = isinstance(self.kinds[0].dtype, types.Float)
-        packed = (self.builder.fptrunc if is_float else self.builder.fptosi)(
-            packed, self._stored_type()
-        )
-        self.builder.store(packed, pointer, align=1)
+        narrowed = self.builder.fptrunc if is_float else self.builder.fptosi
+        self.builder.store(narrowed(packed, self._stored_type()), pointer, align=1)
         return self.context.get_dummy_value()
 
     def prefetch(self, count: int) -> Any:
@@ -125,58 +146,68 @@ class Emitter:
             )
         return self.context.get_dummy_value()
 
-    def add_line(self) -> Any:
-        """Add a cache line of the third argument, from the index in the fourth, to the first."""
-        line = ir.VectorType(ir.DoubleType(), LINE).as_pointer()
-        source = Emitter(self.context, self.builder, self.kinds[2:], self.values[2:])
-        to, other = (self.builder.bitcast(e._pack_pointer(2), line) for e in (self, source))
-        total = self.builder.fadd(self.builder.load(to, align=1), self.builder.load(other, align=1))
-        self.builder.store(total, to, align=1)
+    def add_rounded(self) -> Any:
+        """Add the last argument, rounded, to the 64-bit integers at the index before it."""
+        build, last, whole = self.builder, len(self.values) - 1, self._stored_type()
+        rounder, pointer = self._doubles([_ROUNDER] * self.lanes), self._pack_pointer(last)
+        shifted = build.bitcast(build.fadd(self.pack(last), rounder), whole)
+        rounded = build.sub(shifted, build.bitcast(rounder, whole))
+        build.store(build.add(build.load(pointer, align=1), rounded), pointer, align=1)
         return self.context.get_dummy_value()
 
     def gather(self) -> Any:
         """Read the entries of the first argument at the positions in the second."""
-        build = self.builder
-        positions = build.fptosi(self.values[1], ir.VectorType(ir.IntType(64), LANES))
-        packed = _DOUBLES(None)
-        for lane in map(_INT32, range(LANES)):
-            entry = build.load(self._pointer([build.extract_element(positions, lane)]))
-            packed = build.insert_element(packed, entry, lane)
-        return packed
+        positions = self.builder.fptosi(self.values[1], ir.VectorType(_INT64, self.lanes))
+        lanes = map(_INT32, range(self.lanes))
+        return self._picked([self.builder.extract_element(positions, lane)] for lane in lanes)
 
     def lane_bits(self) -> Any:
         """Return the mask in the first argument as the bits of an integer."""
-        bits = self.builder.bitcast(self.values[0], ir.IntType(LANES))
-        return self.builder.zext(bits, ir.IntType(64))
+        bits = self.builder.bitcast(self.values[0], ir.IntType(self.lanes))
+        return self.builder.zext(bits, _INT64)
 
     def any_lane(self) -> Any:
         """Tell whether the mask in the first argument holds in some lane."""
-        return self.builder.icmp_unsigned("!=", self.lane_bits(), ir.IntType(64)(0))
+        return self.builder.icmp_unsigned("!=", self.lane_bits(), _INT64(0))
 
     def lane_numbers(self) -> Any:
         """Return the first argument plus 0, 1, 2, ..."""
-        return self.builder.fadd(self.pack(0), _DOUBLES([float(lane) for lane in range(LANES)]))
+        return self.builder.fadd(self.pack(0), self._doubles([*map(float, range(self.lanes))]))
 
     def _widened(self, packed: Any) -> Any:
         is_float = isinstance(self.kinds[0].dtype, types.Float)
-        return (self.builder.fpext if is_float else self.builder.sitofp)(packed, _DOUBLES)
+        return (self.builder.fpext if is_float else self.builder.sitofp)(packed, self._doubles)
 
     def _stored_type(self) -> Any:
-        return ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), LANES)
+        return ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), self.lanes)
+
+    def _spread(self, number: Any) -> Any:
+        first = self.builder.insert_element(self._doubles(None), number, _INT32(0))
+        return self.builder.shuffle_vector(first, first, ir.VectorType(_INT32, self.lanes)(None))
+
+    def _picked(self, indices: Iterable[list[Any]]) -> Any:
+        packed = self._stored_type()(None)
+        for lane, index in enumerate(indices):
+            entry = self.builder.load(self._pointer(index), align=1)
+            packed = self.builder.insert_element(packed, entry, _INT32(lane))
+        return packed
+
+    def _index(self, stop: int) -> list[Any]:
+        given = zip(self.values[1:stop], self.kinds[1:stop], strict=True)
+        return [self.context.cast(self.builder, value, kind, types.intp) for value, kind in given]
 
     def _pack_pointer(self, stop: int) -> Any:
-        index = [
-            self.context.cast(self.builder, self.values[i], self.kinds[i], types.intp)
-            for i in range(1, stop)
-        ]
-        return self.builder.bitcast(self._pointer(index), self._stored_type().as_pointer())
+        pointer = self._pointer(self._index(stop))
+        return self.builder.bitcast(pointer, self._stored_type().as_pointer())
 
     def _pointer(self, index: list[Any]) -> Any:
         kind = self.kinds[0]
         if kind.ndim != len(index):
             raise TypeError(f"a pack needs one index for each axis: {kind}")
-        array = self.context.make_array(kind)(self.context, self.builder, self.values[0])
-        return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
+        return cgutils.get_item_pointer(self.context, self.builder, kind, self._array(), index)
+
+    def _array(self) -> Any:
+        return self.context.make_array(self.kinds[0])(self.context, self.builder, self.values[0])
 
 
 def lowered(
@@ -192,10 +223,12 @@ def lowered(
     class Typing(AbstractTemplate):
         def generic(self, kinds: tuple[Any, ...], _keywords: Any) -> Any:
             fits = (len(c) == len(kinds) and all(map(isinstance, kinds, c)) for c in accepted)
-            return returns(*kinds) if any(fits) else None
+            is_as_wide = returns is PACK or returns is MASK
+            result = type(returns)(_lanes_of(kinds)) if is_as_wide else returns
+            return result(*kinds) if any(fits) else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit(Emitter(context, builder, signature.args, values))
+        return emit(Emitter(context, builder, signature, values))
 
     def register(function: _Function) -> _Function:
         template = type("Typing", (Typing,), {"key": function})

@@ -2,6 +2,8 @@
 
 Each lane goes through exactly the operations that are written, so a formula on packs rounds as
 it does on numbers. Packs take ``+ - * /``, comparisons and `abs`, with a number on either side.
+A *line* is a pack of only `LINE` lanes, for work along rows, which are often short.
+
 LLVM splits them over whichever registers the processor has. The Python bodies below define what
 each operation means, and run when numba's compiler is off.
 """
@@ -23,12 +25,13 @@ from rcluster._runtime.lowering import MASK, OPERAND, PACK, Emitter, lowered
 Pack: TypeAlias = Floats
 Mask: TypeAlias = Bools
 
+_LINE = lowering.Pack(LINE)
 _PLACES = (types.Array, types.Integer), (types.Array, types.Integer, types.Integer)
 
 
-def padded(n: int) -> int:
-    """Round `n` up to a whole number of packs."""
-    return -(-n // LANES) * LANES
+def padded(n: int, lanes: int = LANES) -> int:
+    """Round `n` up to a whole number of packs, or of lines."""
+    return -(-n // lanes) * lanes
 
 
 def padded_zeros(rows: int, n: int) -> Floats:
@@ -53,23 +56,35 @@ def load(array: NDArray[Any], *index: int) -> Pack:
     return np.array(array[(*index[:-1], index[-1] + np.arange(LANES))], np.float64)
 
 
-@lowered(PACK, (*_PLACES[1], types.Integer), emit=Emitter.load_some)
-def load_some(array: NDArray[Any], row: int, start: int, count: int) -> Pack:
-    """Read the first `count` lanes of a pack; the others are 0."""
-    return np.pad(array[row, start : start + count].astype(np.float64), (0, LANES - count))
+@lowered(_LINE, *_PLACES, emit=Emitter.load)
+def load_line(array: NDArray[Any], *index: int) -> Pack:
+    """Like `load`, for a line."""
+    return np.array(array[(*index[:-1], index[-1] + np.arange(LINE))], np.float64)
+
+
+@lowered(PACK, _PLACES[1], emit=Emitter.load_some)
+def load_some(matrix: NDArray[Any], row: int, start: int) -> Pack:
+    """Read a pack along a row, whatever the matrix's strides; lanes past the row's end are 0."""
+    return np.append(matrix[row, start : start + LANES], np.zeros(LANES))[:LANES]
+
+
+@lowered(_LINE, _PLACES[1], emit=Emitter.load_some)
+def load_some_line(matrix: NDArray[Any], row: int, start: int) -> Pack:
+    """Like `load_some`, for a line."""
+    return load_some(matrix, row, start)[:LINE]
 
 
 @lowered(types.none, *((*place, OPERAND) for place in _PLACES), emit=Emitter.store)
 def store(array: NDArray[Any], *index_then_pack: Any) -> None:
-    """Write a pack from ``array[index]`` onwards."""
+    """Write a pack or a line from ``array[index]`` onwards; a number fills a pack."""
     *row, start, pack = index_then_pack
-    array[(*row, start + np.arange(LANES))] = pack
+    array[(*row, start + np.arange(len(pack) if np.ndim(pack) else LANES))] = pack
 
 
-@lowered(types.none, _PLACES[0] * 2, emit=Emitter.add_line)
-def add_line(target: Floats, start: int, source: Floats, source_start: int) -> None:
-    """Add `LINE` doubles of one vector to another; for rows much shorter than a pack."""
-    target[start : start + LINE] += source[source_start : source_start + LINE]
+@lowered(types.none, (*_PLACES[1], lowering.Pack), emit=Emitter.add_rounded)
+def add_rounded(totals: NDArray[np.int64], row: int, start: int, pack: Pack) -> None:
+    """Add the nearest whole number of each lane, which must be less than 2**51 in size."""
+    totals[row, start + np.arange(len(pack))] += np.rint(pack).astype(np.int64)
 
 
 @lowered(types.none, *_PLACES, emit=lambda e: e.prefetch(LANES))
@@ -104,6 +119,12 @@ def splat(value: float) -> Pack:
 def count_from(start: int) -> Pack:
     """Return `start`, ``start + 1``, and so on."""
     return np.arange(start, start + LANES, dtype=np.float64)
+
+
+@lowered(_LINE, (types.Number,), emit=Emitter.lane_numbers)
+def count_line_from(start: int) -> Pack:
+    """Like `count_from`, for a line."""
+    return count_from(start)[:LINE]
 
 
 @lowered(

@@ -35,7 +35,7 @@ def nearest_centres(
         check_spread(spread, power=2, name="newdata")
         plan = new_plan(transform, ranges, centres, AUTO)
     labels = rows.source.fold(labels_of, np.append, plan, centres)
-    return (alive + 1)[labels]
+    return np.add(labels, 1, dtype=np.int64) if alive[-1] < alive.size else (alive + 1)[labels]
 
 
 def labels_by_block(rows: Rows, label: Labeller) -> Any:

@@ -11,6 +11,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from rcluster._algorithms.sources.shards import side_by_side
 from rcluster._inputs.arguments import listing
 from rcluster._sources.readers import naming_the_file
 
@@ -70,7 +71,7 @@ class ParquetReader:
         ):
             table = opened.read_row_group(group, self._names, use_threads=False)
         if not self._is_list:
-            return np.array([table[name].to_numpy() for name in self._names], self.dtype).T
+            return side_by_side([table[name].to_numpy() for name in self._names], self.dtype)
         lists = table[0].combine_chunks()
         values = lists.flatten().to_numpy(zero_copy_only=False).reshape(-1, self.shape[1])
         if lists.null_count == 0:

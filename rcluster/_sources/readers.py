@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.memory import working_type
+from rcluster._algorithms.sources.memory import ArrayReader, working_type
+from rcluster._algorithms.sources.shards import VALUES_IN_BLOCK, Reader, side_by_side
 from rcluster._inputs.columns import numbers_of, with_plain_categories
 from rcluster._inputs.names import describe_column
 from rcluster._runtime.arrays import Ints
@@ -36,7 +37,26 @@ class FrameReader:
 
     def read(self, rows: slice | Ints) -> NDArray[Any]:
         """Return `rows`, in column order."""
-        return np.array([column[rows] for column in self._columns], self.dtype).T
+        return side_by_side([column[rows] for column in self._columns], self.dtype)
+
+
+def held_reader(held: pd.DataFrame | NDArray[Any], name: str) -> tuple[Reader, np.dtype[Any]]:
+    """Return the quickest reader of rows in memory, and the type that it gives."""
+    reader: FrameReader | ArrayReader
+    if isinstance(held, pd.DataFrame) and not _is_one_matrix(held):
+        reader = FrameReader(held, name)
+    else:
+        reader = ArrayReader(np.asarray(held))
+    if math.prod(held.shape) <= VALUES_IN_BLOCK:  # every pass would convert it whole
+        reader = ArrayReader(np.ascontiguousarray(reader.read(slice(None))))
+    return reader, reader.read(slice(0)).dtype
+
+
+def _is_one_matrix(frame: pd.DataFrame) -> bool:
+    """Tell whether ``to_numpy`` is a view of floats: only then do two calls share memory."""
+    kind, top = frame.dtypes.iloc[0], frame.iloc[:1]
+    is_float = isinstance(kind, np.dtype) and kind.kind == "f"
+    return is_float and np.may_share_memory(top.to_numpy(), top.to_numpy())
 
 
 class StoreReader:

@@ -15,9 +15,15 @@ from rcluster._algorithms.sources.memory import ArrayReader, LocalSource, Tensor
 from rcluster._algorithms.sources.shards import Reader, Shard, Source
 from rcluster._inputs.arguments import real_numbers
 from rcluster._inputs.names import describe_rows, has_names, same_names_reordered
-from rcluster._inputs.table import Schema, as_frame_or_array, chosen_columns, same_columns
+from rcluster._inputs.table import (
+    Schema,
+    as_frame_or_array,
+    chosen_columns,
+    refuse_if_empty,
+    same_columns,
+)
 from rcluster._runtime.arrays import Floats
-from rcluster._sources.readers import FrameReader, StoreReader, map_npy
+from rcluster._sources.readers import FrameReader, StoreReader, held_reader, map_npy
 
 Labeller = Callable[[NDArray[Any], int], NDArray[Any]]
 
@@ -124,10 +130,11 @@ def _open_stored(x: Any, name: str, columns: Any) -> _Opened:
 def _open_held(x: Any, name: str, columns: Any, like: Schema | None) -> _Opened:
     held = as_frame_or_array(x, name) if columns is None else chosen_columns(x, columns)
     held = held if like is None else same_columns(held, like, name)
+    refuse_if_empty(held.shape, name)
+    opened = _Opened(*held_reader(held, name), lambda _: f"'{name}'")
     if isinstance(held, np.ndarray):
-        return _Opened(ArrayReader(held), working_type(held.dtype), lambda _: f"'{name}'")
-    reader, names, index = FrameReader(held, name), held.columns.view(), held.index.view()
-    return _Opened(reader, reader.dtype, lambda _: f"'{name}'", names=names, index=index)
+        return opened
+    return replace(opened, names=held.columns.view(), index=held.index.view())
 
 
 def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> Rows:
@@ -172,8 +179,7 @@ def _checked_shape(
     like: Schema | None,
 ) -> tuple[pd.Index, Schema]:
     n, p = shape
-    if n == 0 or p == 0:
-        raise ValueError(f"'{name}' is empty: it has {n} rows and {p} columns")
+    refuse_if_empty(shape, name)
     if like is not None and p != len(like.names):
         raise ValueError(f"'{name}' has {p} columns, but the fit {len(like.names)}")
     schema = Schema(pd.RangeIndex(p) if names is None else names, {})

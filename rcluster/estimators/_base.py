@@ -16,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rcluster._inputs.arguments import whole_number
 
+_FLOATS = (np.float64, np.float32)
+
 
 class CentreClusterer(
     ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator
@@ -30,10 +32,11 @@ class CentreClusterer(
 
     _spare_rows = 0  # how many more rows than clusters a fit needs
     _cost_power = 1
+    _refuses_missing = False  # by itself, so that scikit-learn need not look for it too
 
     def predict(self, X: Any) -> NDArray[np.int64]:
         """Return the index of each row's nearest centre."""
-        X = self._new_rows(X)
+        X = self._new_rows(X, finite=not self._refuses_missing)
         if self.metric == "precomputed":
             order = self.medoid_indices_.argsort()  # ties go to the earliest medoid, as in the fit
             return order[self._distances(X)[:, order].argmin(axis=1)]
@@ -48,14 +51,14 @@ class CentreClusterer(
         return -float((self._distances(self._new_rows(X)).min(axis=1) ** self._cost_power).sum())
 
     def _training_rows(self, X: Any) -> NDArray[Any]:
-        X = validate_data(self, X, dtype=[np.float64, np.float32])
+        X = validate_data(self, X, dtype=_FLOATS, ensure_all_finite=not self._refuses_missing)
         if len(X) < whole_number("n_clusters", self.n_clusters) + self._spare_rows:
             raise ValueError(f"n_samples={len(X)} is too few for n_clusters={self.n_clusters}")
         return X
 
-    def _new_rows(self, X: Any) -> NDArray[Any]:
+    def _new_rows(self, X: Any, finite: bool = True) -> NDArray[Any]:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        return validate_data(self, X, dtype=_FLOATS, ensure_all_finite=finite, reset=False)
 
     def _keep(self, result: Any) -> None:
         self.result_, self.labels_ = result, result.cluster.to_numpy() - 1

@@ -38,6 +38,7 @@ class KMeans(CentreClusterer):
     """
 
     _cost_power = 2
+    _refuses_missing = True
 
     def __init__(
         self,

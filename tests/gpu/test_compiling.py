@@ -28,7 +28,11 @@ def test_screening_uses_tensor_cores(p):
     ("kernel", "types", "constants"),
     [
         (kernels._settle, "*fp64 *fp64 *i32 i32 i32 i32", {"ROWS": 16, "WIDTH": 64}),
-        (kernels._sum_squares, "*fp64 *fp64 i32 i32", {"ROWS": 128, "INVERSE_ROOT": False}),
+        (
+            kernels._sum_squares,
+            "*fp64 *fp64 i32 i32",
+            {"ROWS": 128, "LINE": 8, "INVERSE_ROOT": False},
+        ),
     ],
 )
 def test_exact_sums_are_not_fused(kernel, types, constants):
@@ -37,7 +41,7 @@ def test_exact_sums_are_not_fused(kernel, types, constants):
 
 
 def test_the_inverse_root_is_rounded_correctly():
-    constants = {"ROWS": 128, "INVERSE_ROOT": True}
+    constants = {"ROWS": 128, "LINE": 8, "INVERSE_ROOT": True}
     code = assembly(kernels._sum_squares, "*fp64 *fp64 i32 i32", constants, enable_fp_fusion=False)
     assert "sqrt.rn.f64" in code
     assert "div.rn.f64" in code or "rcp.rn.f64" in code

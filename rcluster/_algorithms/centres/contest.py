@@ -1,19 +1,34 @@
 """Letting one centre at a time challenge a row's best so far, with packs along the variables."""
 
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from rcluster._algorithms.centres.nearest import slack
 from rcluster._algorithms.sources.points import Points, defining_square, factor_of
-from rcluster._runtime.arrays import Floats
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined
 from rcluster._runtime.simd import LANES, Pack, load, load_some, multiply_add, splat, sum_of_lanes
 
 BELOW = 1 - 2.0**-22  # keeps a lower bound one through its rounding to float32
 
 
+class Bounds(NamedTuple):
+    """Each row's centre, with bounds that can prove it still nearest."""
+
+    labels: Ints
+    upper: Floats  # on the distance to its own centre; infinite before the first sweep
+    lower: NDArray[np.float32]  # on the distance to each other centre, or to each group of them
+
+
 @inlined
 def values_at(points: Points, i: int, start: int) -> Pack:
     """Return a pack of row `i`, which must be contiguous; zeros past its end."""
-    left = points.rows.shape[1] - start
-    raw = load(points.rows, i, start) if left >= LANES else load_some(points.rows, i, start, left)
+    is_whole = start + LANES <= points.rows.shape[1]
+    raw = load(points.rows, i, start) if is_whole else load_some(points.rows, i, start)
+    if points.is_plain:
+        return raw
     return (raw - load(points.shift, start)) * load(points.scale, start) * factor_of(points, i)
 
 

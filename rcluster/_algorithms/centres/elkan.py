@@ -2,8 +2,8 @@
 
 import math
 
-from rcluster._algorithms.centres.contest import BELOW, beats, quick_square
-from rcluster._algorithms.centres.nearest import Bounds, slack
+from rcluster._algorithms.centres.contest import BELOW, Bounds, beats, quick_square
+from rcluster._algorithms.centres.nearest import slack
 from rcluster._algorithms.sources.points import Points
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.jit import kernel

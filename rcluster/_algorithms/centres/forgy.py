@@ -1,15 +1,14 @@
 """R's Lloyd (1957) or Forgy (1965): sums in row order, and no repair of empty clusters."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rcluster._algorithms.centres.nearest import (
-    Bounds,
+    Leads,
     Scratch,
-    measure_drift,
-    new_bounds,
+    add_travel,
+    new_leads,
     new_scratch,
     sweep_cost,
     sweep_directly,
@@ -28,37 +27,39 @@ class Forgy(NamedTuple):
 
     run: Run
     points: Points
-    bounds: Bounds
+    leads: Leads
     scratch: Scratch
     before: Floats
-    drift: Floats
+    travel: Floats
 
     def proceed(self) -> bool:
         """Alternate sweeps and means. It returns for the caller to do a large sweep."""
-        run, bounds = self.run, self.bounds
+        run, leads = self.run, self.leads
         status, (n, p), k = run.status, run.rows.shape, len(run.centres)
         if status.stage == _FRESH:
             status.stage, status.iteration = _TO_SWEEP, 1
             for i in range(n):
-                run.labels[i], bounds.upper[i] = -1, math.inf
+                run.labels[i], leads.safe_travel[i] = -1, 0
+            for cluster in range(k):
+                self.travel[cluster] = 0
         while status.iteration <= status.iteration_limit:
             if status.stage == _TO_SWEEP:
                 status.stage = _SWEPT
                 status.allowance -= sweep_cost(n, p, k)
                 if status.allowance < 0 or sweep_cost(n, p, k) >= WORTH_THREADS:
                     return False
-                sweep_directly(self.points, run.centres, self.drift, bounds, self.scratch, 0, n)
+                sweep_directly(self.points, run.centres, self.travel, leads, self.scratch, 0, n)
             changed = False
             for i in range(unsigned(n)):
-                changed |= run.labels[i] != bounds.labels[i]
-                run.labels[i] = bounds.labels[i]
+                changed |= run.labels[i] != leads.labels[i]
+                run.labels[i] = leads.labels[i]
             if not changed:
                 break
             for cluster in range(k):
                 for variable in range(p):
                     self.before[cluster, variable] = run.centres[cluster, variable]
             take_batch_means(run)
-            measure_drift(self.before, run.centres, self.drift)
+            add_travel(self.before, run.centres, self.travel)
             status.stage, status.iteration = _TO_SWEEP, status.iteration + 1
         if status.iteration > status.iteration_limit:
             status.fault = OUT_OF_ITERATIONS
@@ -70,4 +71,4 @@ def new_forgy(run: Run) -> Forgy:
     """Set the algorithm up around `run`."""
     (n, p), k = run.rows.shape, len(run.centres)
     points, before = points_of(run.rows), np.empty((k, p))
-    return Forgy(run, points, new_bounds(n), new_scratch(p), before, np.zeros(k))
+    return Forgy(run, points, new_leads(n), new_scratch(p), before, np.zeros(k))

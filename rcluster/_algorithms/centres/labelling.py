@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rcluster._algorithms.centres.contest import Bounds
 from rcluster._algorithms.centres.elkan import sweep_elkan
 from rcluster._algorithms.centres.nearest import (
-    Bounds,
+    Leads,
+    add_travel_kernel,
     new_scratch,
     slack,
     sweep_cost,
@@ -60,68 +61,87 @@ class Relabeller(NamedTuple):
     by_rows: bool
 
 
-class Labels:
-    """The labels and bounds of `n` rows during one run; for a `single_sweep`, only the labels."""
+def new_labels(
+    plan: Plan, centres: Floats, n: int, single_sweep: bool = False
+) -> "_DirectLabels | _BoundedLabels":
+    """Start the labels of `n` rows for one run; for a `single_sweep`, keep nothing beside them."""
+    k, p = centres.shape
+    screens = k * (p + 3) > _SCREENED_FROM_TERMS or p >= _SCREENED_FROM_VARIABLES
+    kind = _BoundedLabels if screens or plan.method == ELKAN else _DirectLabels
+    return kind(plan, centres, n, single_sweep)
 
-    def __init__(self, plan: Plan, centres: Floats, n: int, single_sweep: bool = False) -> None:
-        (k, p), bounded = centres.shape, 0 if single_sweep else n
-        self.plan, self._seen = plan, centres
-        self._screens = k * (p + 3) > _SCREENED_FROM_TERMS or p >= _SCREENED_FROM_VARIABLES
-        few = self._screens and k <= min(_MOST_UNSCREENED, plan.most_groups)
-        self._each_bounded = plan.method == ELKAN or (plan.method == AUTO and few)
-        lower: NDArray[np.floating]
-        if self._each_bounded:
-            lower = np.zeros((bounded, k), np.float32)
-        elif self._screens:
-            tiles, groups = -(-k // WIDTH), 1 if single_sweep else plan.most_groups
-            self._order, self._tiles_in_group = tile_order(centres), -(-tiles // groups)
-            lower = np.zeros((bounded, -(-tiles // self._tiles_in_group)), np.float32)
-        else:
-            lower = np.zeros(bounded)
-        self.bounds = Bounds(np.zeros(n, np.int32), np.full(bounded, np.inf), lower)
+
+class _DirectLabels:
+    """Labels among few or narrow centres, all of which meet each row that is in doubt."""
+
+    def __init__(self, plan: Plan, centres: Floats, n: int, single_sweep: bool) -> None:
+        self._seen, self._travel = centres, np.zeros(len(centres))
+        self._skips = not (single_sweep or plan.method == LLOYD)
+        self.values, self._safe_travel = np.zeros(n, np.int32), np.zeros(n * self._skips)
 
     def towards(self, centres: Floats) -> Relabeller:
         """Prepare the sweep that brings the labels from the last centres to these."""
-        (k, p), unit = centres.shape, self.plan.frame.unit
-        drift = np.linalg.norm(centres - self._seen, axis=1) * (1 + slack(p))
+        (k, p), travel = centres.shape, self._travel
+        add_travel_kernel(self._seen, centres, travel)
         self._seen = centres
+
+        def leads(span: slice) -> Leads:
+            labels = self.values[span]
+            return Leads(labels, self._safe_travel[span] if self._skips else np.zeros(labels.size))
+
+        def relabel(points: Points, span: slice) -> int:
+            count = span.stop - span.start
+            return k * sweep_directly_kernel(
+                points, centres, travel, leads(span), new_scratch(p), 0, count
+            )
+
+        def needs_rows(span: slice) -> bool:
+            labels, safe_travel = leads(span)
+            return not (travel[labels] < safe_travel).all()
+
+        return Relabeller(relabel, needs_rows, sweep_cost(1, p, k), by_rows=False)
+
+
+class _BoundedLabels:
+    """Labels with a bound for each centre, or for each group of centres."""
+
+    def __init__(self, plan: Plan, centres: Floats, n: int, single_sweep: bool) -> None:
+        k, bounded = len(centres), 0 if single_sweep else n
+        self.plan, self._seen, groups = plan, centres, k
+        few = plan.method == AUTO and k <= min(_MOST_UNSCREENED, plan.most_groups)
+        self._each_bounded = few or plan.method == ELKAN
+        if not self._each_bounded:
+            tiles, most = -(-k // WIDTH), 1 if single_sweep else plan.most_groups
+            self._order, self._tiles_in_group = tile_order(centres), -(-tiles // most)
+            groups = -(-tiles // self._tiles_in_group)
+        self.values, lower = np.zeros(n, np.int32), np.zeros((bounded, groups), np.float32)
+        self._bounds = Bounds(self.values, np.full(bounded, np.inf), lower)
+
+    def towards(self, centres: Floats) -> Relabeller:
+        """Prepare the sweep that brings the labels from the last centres to these."""
+        k, p = centres.shape
+        drift = np.linalg.norm(centres - self._seen, axis=1) * (1 + slack(p)) * self.plan.frame.unit
+        self._seen, wide = centres, aligned_zeros(k, padded(p))
+        wide[:, :p] = centres
         if self.plan.method == LLOYD:
-            self.bounds.lower[:] = 0
-        in_units = self._each_bounded or self._screens
-        drift *= unit if in_units else 1
+            self._bounds.lower[:] = 0
 
         def needs_rows(span: slice) -> bool:
             labels, upper, lower = self._part(span)
-            weakest = lower.reshape(labels.size, -1).min(axis=1)
-            return not ((upper + drift[labels] + drift.max()) * 1.001 < weakest).all()
+            return not ((upper + drift[labels] + drift.max()) * 1.001 < lower.min(axis=1)).all()
 
-        if not in_units:
-            return Relabeller(
-                self._directly(centres, drift), needs_rows, sweep_cost(1, p, k), False
-            )
-        wide = aligned_zeros(k, padded(p))
-        wide[:, :p] = centres
         if self._each_bounded:
-            return Relabeller(self._by_elkan(wide, drift), needs_rows, sweep_cost(1, p, k), True)
-        return Relabeller(
-            self._by_screening(wide, drift), needs_rows, k * (p + 30) / 2 + 5000, True
-        )
+            relabel, cost = self._by_elkan(wide, drift), sweep_cost(1, p, k)
+        else:
+            relabel, cost = self._by_screening(wide, drift), k * (p + 30) / 2 + 5000
+        return Relabeller(relabel, needs_rows, cost, by_rows=True)
 
     def _part(self, span: slice) -> Bounds:
-        labels, upper, lower = Bounds._make(array[span] for array in self.bounds)
+        labels, upper, lower = Bounds._make(array[span] for array in self._bounds)
         if upper.size < labels.size:
             upper = np.full(labels.size, np.inf)
-            lower = np.zeros((labels.size, *lower.shape[1:]), lower.dtype)
+            lower = np.zeros((labels.size, lower.shape[1]), np.float32)
         return Bounds(labels, upper, lower)
-
-    def _directly(self, centres: Floats, drift: Floats) -> Callable[[Points, slice], int]:
-        def relabel(points: Points, span: slice) -> int:
-            scratch, count = new_scratch(centres.shape[1]), span.stop - span.start
-            return len(centres) * sweep_directly_kernel(
-                points, centres, drift, self._part(span), scratch, 0, count
-            )
-
-        return relabel
 
     def _by_elkan(self, wide: Floats, drift: Floats) -> Callable[[Points, slice], int]:
         from scipy.spatial.distance import cdist

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from rcluster._algorithms.centres.labelling import Labels, Plan, Relabeller
+from rcluster._algorithms.centres.labelling import Plan, Relabeller, new_labels
 from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, move_rows
 from rcluster._algorithms.sources.points import squares_to_own
 from rcluster._algorithms.sources.shards import Block, Shard
@@ -18,7 +18,7 @@ from rcluster._runtime.arrays import Floats, Ints
 
 _Result = TypeVar("_Result")
 
-_SQUARE_COST = 60
+_SQUARE_COST, _BOUND_COST = 50, 100
 
 
 class Swept(NamedTuple):
@@ -36,7 +36,8 @@ class _Run:
     """What a shard remembers of the run in hand."""
 
     def __init__(self, plan: Plan, centres: Floats, n: int) -> None:
-        self.plan, self.centres, self.labels = plan, centres, Labels(plan, centres, n)
+        self.plan, self.centres, self.labels = plan, centres, new_labels(plan, centres, n)
+        self.share_measured = 1.0  # of the distances, in the last sweep
         self.totals: list[Ints] = []  # one for each thread that has worked; only their sum counts
 
 
@@ -48,16 +49,16 @@ def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
     if is_fresh:
         del run
         run = _Run(plan, centres, shard.reader.shape[0])
-    relabeller, (k, p) = run.labels.towards(centres), centres.shape
+    relabeller = run.labels.towards(centres)
 
     def of_block(block: Block) -> int:
-        labels = run.labels.bounds.labels[block.span]
+        labels = run.labels.values[block.span]
         before = np.full_like(labels, -1) if is_fresh else labels.copy()
         distances = relabeller.relabel(block.points, block.span)
         try:
             totals = run.totals.pop()
         except IndexError:
-            totals = np.zeros((k, 2, p + 1), np.int64)
+            totals = form.zeros(len(centres))
         move_rows(block.points, block.weights, before, labels, form, totals)
         run.totals.append(totals)
         return distances
@@ -66,10 +67,11 @@ def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
         of_block,
         operator.add,
         plan.transform,
-        relabeller.row_cost,
+        relabeller.row_cost * run.share_measured + _BOUND_COST,
         by_rows=relabeller.by_rows,
         needs_rows=relabeller.needs_rows,
     )
+    run.share_measured = distances / (shard.reader.shape[0] * len(centres))
     run.centres, shard.cache["run"] = centres, run
     return Swept(sum(run.totals[1:], run.totals[0].copy()), distances)
 
@@ -130,16 +132,16 @@ def swept_to(shard: Shard, plan: Plan, centres: Floats) -> Any:
 def _labels_for(shard: Shard, plan: Plan, centres: Floats) -> tuple[Ints, Relabeller | None]:
     """Return an array of labels, and the sweep that must fill it unless it is right already."""
     if run := swept_to(shard, plan, centres):
-        return run.labels.bounds.labels, None
-    labels = Labels(plan, centres, shard.reader.shape[0], single_sweep=True)
-    return labels.bounds.labels, labels.towards(centres) if len(centres) > 1 else None
+        return run.labels.values, None
+    labels = new_labels(plan, centres, shard.reader.shape[0], single_sweep=True)
+    return labels.values, labels.towards(centres) if len(centres) > 1 else None
 
 
 def measure(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints:
     """Return each cluster's totals of the weighted squares and of the rows."""
 
     def of_block(found: Nearest) -> Ints:
-        totals = np.zeros((len(centres), 2, 2), np.int64)
+        totals = form.zeros(len(centres))
         add_by_label(found.squares, shard.weights[found.span], found.labels, form, totals)
         return totals
 

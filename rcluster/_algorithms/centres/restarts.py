@@ -101,7 +101,7 @@ class Problem:
             while not _run_starts(state, starts, stop, best):
                 stop_if_abandoned()
                 if isinstance(state, Forgy):
-                    sweep_in_parallel(state.points, run.centres, state.drift, state.bounds)
+                    sweep_in_parallel(state.points, run.centres, state.travel, state.leads)
             with lock:
                 leaders[:] = [min([*leaders, best], key=lambda b: (b.total[0], b.start[0]))]
 

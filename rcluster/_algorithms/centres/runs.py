@@ -10,10 +10,10 @@ from rcluster._runtime.jit import inlined, method, record_factory, step
 from rcluster._runtime.simd import (
     LANES,
     LINE,
-    add_line,
     aligned_zeros,
     count_from,
     load,
+    load_line,
     minimum,
     padded,
     padded_zeros,
@@ -90,7 +90,8 @@ def take_batch_means(run: Run) -> None:
         cluster = unsigned(run.labels[unsigned(i)])
         sizes[cluster] += 1
         for first in range(0, p, LINE):  # lanes past the row add up what follows it, unread
-            add_line(sums[cluster], first, run.values, i * p + first)
+            line = load_line(sums, cluster, first) + load_line(run.values, i * p + first)
+            store(sums, cluster, first, line)
     for cluster in range(k):
         for variable in range(p):
             centres[cluster, variable] = sums[cluster, variable] / sizes[cluster]

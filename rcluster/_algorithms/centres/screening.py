@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.contest import BELOW, beats, quick_square
-from rcluster._algorithms.centres.nearest import Bounds, slack
+from rcluster._algorithms.centres.contest import BELOW, Bounds, beats, quick_square
+from rcluster._algorithms.centres.nearest import slack
 from rcluster._algorithms.centres.panels import Codes, Frame, Panels, encode, new_codes
 from rcluster._algorithms.sources.points import Points
 from rcluster._runtime.arrays import Floats, Ints

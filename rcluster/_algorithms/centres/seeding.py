@@ -122,7 +122,7 @@ def _draw_from(shard: Shard, rounds: Rounds, count: int, key: np.uint64) -> Rank
 
 def _weigh(shard: Shard, rounds: Rounds, form: FixedPoint) -> Ints:
     labels = _nearest(shard, rounds).labels
-    totals = np.zeros((sum(len(drawn) for _, drawn in rounds), 2, 2), np.int64)
+    totals = form.zeros(sum(len(drawn) for _, drawn in rounds))
     add_by_label(np.ones(labels.size), shard.weights, labels, form, totals)
     return totals
 

@@ -7,13 +7,31 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.centres.totals import FixedPoint, add_moments, fixed_point
-from rcluster._algorithms.sources.points import Points, Transform, factor_of, value
+from rcluster._algorithms.sources.points import (
+    ROWS_AHEAD,
+    Points,
+    Transform,
+    factor_of,
+    line_at,
+    values_of,
+)
 from rcluster._algorithms.sources.shards import Block, Shard, Source
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import kernel
-from rcluster._runtime.simd import unsigned
+from rcluster._runtime.simd import (
+    LINE,
+    aligned_zeros,
+    any_lane,
+    count_line_from,
+    is_number,
+    load_line,
+    maximum,
+    minimum,
+    padded,
+    store,
+)
 
-_VALUE_COST = 100
+_VALUE_COST = 60
 
 
 class UnusableRow(Exception):
@@ -73,10 +91,15 @@ def ranges_of(shard: Shard, transform: Transform) -> Ranges:
     p = shard.reader.shape[1]
 
     def of_block(block: Block) -> Ranges:
-        lows, highs = np.full(p, np.inf), np.full(p, -np.inf)
-        unusable = _widen(block.points, lows, highs)
+        lows, highs = aligned_zeros(2, padded(p))
+        lows[:], highs[:] = np.inf, -np.inf
+        first_unusable = math.inf
+        if not _widen(block.points, lows, highs):
+            with np.errstate(all="ignore"):
+                usable = np.isfinite(values_of(block.points)).all(axis=1)
+            first_unusable = block.first + int(usable.argmin())
         heaviest = block.weights.max() if block.weights.size else 1.0
-        return Ranges(lows, highs, heaviest, math.inf if unusable < 0 else block.first + unusable)
+        return Ranges(lows[:p], highs[:p], heaviest, first_unusable)
 
     return shard.each_block(of_block, Ranges.merge, transform, _VALUE_COST * p)
 
@@ -86,25 +109,27 @@ def moments_of(
     shard: Shard, transform: Transform, origin: Floats, forms: tuple[FixedPoint, FixedPoint]
 ) -> Ints:
     """Return one shard's totals of the offsets from `origin`, and of their squares."""
+    # The padding of a row is 0, so its offset from -1 makes the last column total the weights.
+    padded_origin = np.append(origin, np.full(LINE, -1.0))
 
     def of_block(block: Block) -> Ints:
-        totals = np.zeros((2, 2, origin.size + 1), np.int64)
-        add_moments(block.points, block.weights, origin, forms, totals)
+        totals = forms[0].zeros(2)
+        add_moments(block.points, block.weights, padded_origin, forms, totals)
         return totals
 
     return shard.each_block(of_block, np.add, transform, _VALUE_COST * origin.size)
 
 
 @kernel
-def _widen(points: Points, lows: Floats, highs: Floats) -> int:
-    """Widen the ranges to hold every row; return the first that is not finite, or -1."""
-    for i in range(len(points.rows)):
-        factor, finite = factor_of(points, i), 0
-        for variable in range(lows.size):
-            j, found = unsigned(variable), value(points, i, variable, factor)
-            lows[j] = found if found < lows[j] else lows[j]
-            highs[j] = found if found > highs[j] else highs[j]
-            finite += abs(found) < math.inf
-        if finite < lows.size:
-            return i
-    return -1
+def _widen(points: Points, lows: Floats, highs: Floats) -> bool:
+    """Widen the ranges to hold every row; return whether all are finite."""
+    (n, p), zeros = points.rows.shape, count_line_from(0) * 0
+    for first in range(0, n, ROWS_AHEAD):
+        for start in range(0, p, LINE):
+            low, high = load_line(lows, start), load_line(highs, start)
+            for i in range(first, min(first + ROWS_AHEAD, n)):
+                line = line_at(points, i, start, factor_of(points, i), True)
+                low, high, zeros = minimum(line, low), maximum(line, high), zeros + line * 0
+            store(lows, start, low)
+            store(highs, start, high)
+    return not any_lane(~is_number(zeros))

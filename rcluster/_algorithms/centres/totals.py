@@ -9,38 +9,61 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.sources.points import Points, factor_of, value
+from rcluster._algorithms.sources.points import Points, factor_of, line_at
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel
-from rcluster._runtime.simd import unsigned
+from rcluster._runtime.simd import (
+    LANES,
+    LINE,
+    Pack,
+    add_rounded,
+    aligned_zeros,
+    count_line_from,
+    lane_bits,
+    load,
+    load_line,
+    lowest_bit,
+    padded,
+    rounded_lanes,
+    unsigned,
+    where,
+)
+
+_MOST_BITS = 50  # that `add_rounded` takes
 
 
 class FixedPoint(NamedTuple):
-    """How each column of terms becomes integers. Totals have the shape (..., 2, columns)."""
+    """How each column of terms becomes integers. Totals have the shape (..., 2, padded)."""
 
-    scales: Floats  # powers of two, for the high part
+    columns: int
+    scales: Floats  # powers of two, for the high part; padded with zeros to whole lines
     low_scale: float  # for what the high part leaves over
+
+    def zeros(self, count: int) -> Ints:
+        """Allocate `count` sets of totals for the kernels below."""
+        return aligned_zeros(2 * count, self.scales.size).view(np.int64).reshape(count, 2, -1)
 
     def to_floats(self, totals: Ints) -> Floats:
         """Round totals to doubles."""
-        high, low = totals[..., 0, :], totals[..., 1, :]
+        high, low = totals[..., 0, : self.columns], totals[..., 1, : self.columns]
         leading = high.astype(np.float64)
-        return (leading + ((high - leading.astype(np.int64)) + low / self.low_scale)) / self.scales
+        rest = (high - leading.astype(np.int64)) + low / self.low_scale
+        return (leading + rest) / self.scales[: self.columns]
 
 
 def fixed_point(largest: Floats, n: int) -> FixedPoint:
     """Choose a format in which `n` terms, no greater in size than `largest`, cannot overflow."""
-    bits = 62 - n.bit_length()
-    return FixedPoint(np.ldexp(1.0, np.minimum(bits - np.frexp(largest)[1], 1000)), 2.0**bits)
+    bits = min(62 - n.bit_length(), _MOST_BITS)
+    (scales,) = aligned_zeros(1, padded(largest.size, LINE))
+    scales[: largest.size] = np.ldexp(1.0, np.minimum(bits - np.frexp(largest)[1], 1000))
+    return FixedPoint(largest.size, scales, 2.0**bits)
 
 
 @inlined
-def _add(totals: Ints, column: int, term: float, form: FixedPoint) -> None:
-    j = unsigned(column)
-    scaled = term * form.scales[j]
-    high = np.rint(scaled)
-    totals[0, j] += np.int64(high)
-    totals[1, j] += np.int64(np.rint((scaled - high) * form.low_scale))
+def _add(totals: Ints, start: int, terms: Pack, form: FixedPoint) -> None:
+    scaled = terms * load_line(form.scales, start)
+    add_rounded(totals, 0, start, scaled)
+    add_rounded(totals, 1, start, (scaled - rounded_lanes(scaled)) * form.low_scale)
 
 
 @inlined
@@ -56,17 +79,25 @@ def move_rows(
 
     A row whose label was negative had no cluster.
     """
-    p = points.rows.shape[1]
-    for i in range(after.size):
-        if before[unsigned(i)] == after[unsigned(i)]:
-            continue
-        factor = factor_of(points, i)
-        for cluster, weight in ((before[i], -_weight(weights, i)), (after[i], _weight(weights, i))):
-            if cluster >= 0:
-                sums = totals[cluster]
-                for variable in range(p):
-                    _add(sums, variable, weight * value(points, i, variable, factor), form)
-                _add(sums, p, weight, form)
+    n, p = after.size, points.rows.shape[1]
+    for first in range(0, n, LANES):
+        moved = (1 << min(LANES, n - first)) - 1
+        if first + LANES <= n:
+            moved = lane_bits(~(load(before, first) == load(after, first)))
+        while moved:
+            i = first + lowest_bit(moved)
+            moved &= moved - 1
+            old, new = before[unsigned(i)], after[unsigned(i)]
+            if old == new:
+                continue
+            factor, weight = factor_of(points, i), _weight(weights, i)
+            for start in range(0, p + 1, LINE):
+                terms = weight * line_at(points, i, start, factor, old < 0)
+                if start + LINE > p:
+                    terms = where(count_line_from(start) == p, weight, terms)
+                _add(totals[unsigned(new)], start, terms, form)
+                if old >= 0:
+                    _add(totals[unsigned(old)], start, 0 - terms, form)
 
 
 @kernel
@@ -77,15 +108,14 @@ def add_moments(
     forms: tuple[FixedPoint, FixedPoint],
     totals: Ints,
 ) -> None:
-    """Add the weighted offsets from `origin`, then the weight, to `totals[0]`; squares to [1]."""
-    (form, square_form), firsts, seconds = forms, totals[0], totals[1]
+    """Add the weighted offsets from `origin` to `totals[0]`, and their squares to `totals[1]`."""
+    (form, square_form), firsts, seconds, p = forms, totals[0], totals[1], points.rows.shape[1]
     for i in range(len(points.rows)):
         factor, weight = factor_of(points, i), _weight(weights, i)
-        for variable in range(origin.size):
-            offset = value(points, i, variable, factor) - origin[unsigned(variable)]
-            _add(firsts, variable, weight * offset, form)
-            _add(seconds, variable, weight * offset * offset, square_form)
-        _add(firsts, origin.size, weight, form)
+        for start in range(0, p + 1, LINE):
+            offsets = line_at(points, i, start, factor, True) - load_line(origin, start)
+            _add(firsts, start, weight * offsets, form)
+            _add(seconds, start, weight * offsets * offsets, square_form)
 
 
 @kernel
@@ -94,6 +124,5 @@ def add_by_label(
 ) -> None:
     """Add each row's weighted term, and 1, to the two columns of its cluster's totals."""
     for i in range(terms.size):
-        sums = totals[unsigned(labels[i])]
-        _add(sums, 0, _weight(weights, i) * terms[i], form)
-        _add(sums, 1, 1.0, form)
+        line = where(count_line_from(0) == 0, _weight(weights, i) * terms[i], 1)
+        _add(totals[unsigned(labels[i])], 0, line, form)

@@ -8,17 +8,30 @@ from numpy.typing import NDArray
 
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.jit import inlined, kernel
-from rcluster._runtime.simd import padded, unsigned
+from rcluster._runtime.simd import (
+    LINE,
+    Pack,
+    add_in_order,
+    aligned_zeros,
+    count_line_from,
+    load_line,
+    load_some_line,
+    padded,
+    prefetch_value,
+    unsigned,
+)
 
 _NONE = np.empty(0)
+ROWS_AHEAD, _VALUES_AHEAD = 8, 512
 
 
 class Transform(NamedTuple):
     """Subtract `shift`, multiply by `scale`, and with `cosine` bring each row to length 1."""
 
-    shift: Floats  # both padded with zeros to whole packs
+    shift: Floats  # both padded with at least one zero, to whole packs
     scale: Floats
-    cosine: bool = False
+    cosine: bool
+    rescales: bool  # False if `shift` and `scale` change nothing
 
 
 class Points(NamedTuple):
@@ -28,13 +41,14 @@ class Points(NamedTuple):
     shift: Floats
     scale: Floats
     factors: Floats  # empty if there are none
+    is_plain: bool  # the transform changes nothing, so it can be left out
 
 
 def new_transform(p: int, shift: Any = 0, scale: Any = 1, cosine: bool = False) -> Transform:
     """Make a transform of `p` variables; by default it changes nothing."""
-    both = np.zeros((2, padded(p)))
+    both = aligned_zeros(2, padded(p + 1))
     both[0, :p], both[1, :p] = shift, scale
-    return Transform(both[0], both[1], cosine)
+    return Transform(both[0], both[1], cosine, bool(both[0].any() or (both[1, :p] != 1).any()))
 
 
 def points_of(
@@ -42,12 +56,13 @@ def points_of(
 ) -> Points:
     """Wrap `rows`. For the cosine, `factors` keeps the rows' factors; a 0 is yet to be found."""
     transform = transform or new_transform(rows.shape[1])
-    points = Points(frozen(rows.view()), transform.shift, transform.scale, _NONE)
+    is_plain = not (transform.rescales or transform.cosine)
+    points = Points(frozen(rows.view()), transform.shift, transform.scale, _NONE, is_plain)
     if not transform.cosine:
         return points
     factors = np.zeros(len(rows)) if factors is None else factors
     if len(rows) and not factors.all():
-        _fill_factors(points, factors)
+        _fill_factors(points, np.zeros((1, rows.shape[1])), factors)
     return points._replace(factors=factors)
 
 
@@ -68,7 +83,23 @@ def factor_of(points: Points, i: int) -> float:
 def value(points: Points, i: int, variable: int, factor: float) -> float:
     """Return one transformed value."""
     j = unsigned(variable)
-    return (points.rows[unsigned(i), j] - points.shift[j]) * points.scale[j] * factor
+    raw = np.float64(points.rows[unsigned(i), j])
+    return raw if points.is_plain else (raw - points.shift[j]) * points.scale[j] * factor
+
+
+@inlined
+def line_at(points: Points, i: int, start: int, factor: float, in_turn: bool) -> Pack:
+    """Return a line of row `i`, with the roundings of `value`; zeros past the row's end.
+
+    `in_turn` says that the next rows will follow, which the processor does not foresee for the
+    masked loads used here.
+    """
+    if in_turn:
+        prefetch_value(points.rows, i + ROWS_AHEAD + _VALUES_AHEAD // points.rows.shape[1], start)
+    raw = load_some_line(points.rows, i, start)
+    if points.is_plain:
+        return raw
+    return (raw - load_line(points.shift, start)) * load_line(points.scale, start) * factor
 
 
 @inlined
@@ -91,13 +122,21 @@ def squares_to_own(points: Points, centres: Floats, labels: Ints) -> Floats:
 @kernel
 def _fill_squares(points: Points, centres: Floats, labels: Ints, out: Floats) -> None:
     for i in range(out.size):
-        out[i] = defining_square(points, i, centres[unsigned(labels[i])])
+        out[i] = _square_by_lines(points, i, factor_of(points, i), centres, labels[i])
 
 
 @kernel
-def _fill_factors(points: Points, out: Floats) -> None:
+def _fill_factors(points: Points, origin: Floats, out: Floats) -> None:
     for i in range(out.size):
-        total = 0.0
-        for variable in range(points.rows.shape[1]):
-            total += value(points, i, variable, 1.0) ** 2
+        total = _square_by_lines(points, i, 1.0, origin, 0)
         out[i] = 1 / math.sqrt(total) if total < math.inf else math.nan
+
+
+@inlined
+def _square_by_lines(points: Points, i: int, factor: float, centres: Floats, centre: int) -> float:
+    """Add the squares in each lane of a line, and then the lanes in order, as the GPU does."""
+    totals = count_line_from(0) * 0
+    for start in range(0, points.rows.shape[1], LINE):
+        gaps = line_at(points, i, start, factor, True) - load_some_line(centres, centre, start)
+        totals = totals + gaps * gaps
+    return add_in_order(0.0, totals)

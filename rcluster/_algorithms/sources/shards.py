@@ -7,7 +7,7 @@ A shard's cache only saves work: a pass gives the same result with an empty one.
 
 import operator
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -27,9 +27,9 @@ from rcluster._runtime.threads import WORTH_THREADS, run_blocks
 
 _Result = TypeVar("_Result")
 
-_VALUES_IN_BLOCK = 2**19
+VALUES_IN_BLOCK = 2**19
 _FEWEST_IN_BLOCK = 512
-_READ_COST = 100
+_READ_COST, _DECODING_COST = 20, 100
 
 
 class Reader(Protocol):
@@ -115,7 +115,7 @@ class Shard:
             rows = self.reader.read(slice(start, start if skipped else stop))
             for first in range(start, stop, length):
                 span = slice(first, min(first + length, stop))
-                part = _contiguous(rows[first - start : span.stop - start], by_rows)
+                part = _as_compiled(rows[first - start : span.stop - start], by_rows)
                 factors = self.cache["factors"][span] if transform.cosine else None
                 points = points_of(part, transform, factors)
                 result = task(Block(points, self.weights[span], span, self.offset + first))
@@ -130,11 +130,11 @@ class Shard:
             for place in range(start, stop):
                 work(*edges[place : place + 2].tolist())  # type: ignore[index]
 
-        cost = n * (row_cost + _READ_COST * p)
         if edges is None:
-            run_blocks(work_in_pieces, n, cost)
+            run_blocks(work_in_pieces, n, n * (row_cost + _READ_COST * p))
         else:
-            run_blocks(work_by_edges, edges.size - 1, max(cost, WORTH_THREADS), reading=True)
+            cost = max(n * (row_cost + _DECODING_COST * p), WORTH_THREADS)
+            run_blocks(work_by_edges, edges.size - 1, cost, reading=True)
         return merged[0]
 
     def in_order(self, length: int | None = None) -> Iterator[NDArray[Any]]:
@@ -167,6 +167,12 @@ def take(source: Source, positions: Ints) -> Taken:
     return Taken._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
+def side_by_side(columns: Sequence[NDArray[Any]], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Copy `columns` into a matrix that is laid out like some rows of a longer frame."""
+    longer = np.empty((len(columns), len(columns[0]) + 1), dtype)
+    return np.stack(columns, out=longer[:, :-1], casting="unsafe").T
+
+
 def _take(shard: Shard, wanted: Ints) -> list[Taken]:
     def within(first: int, count: int) -> Ints:
         return wanted[wanted.searchsorted(first) : wanted.searchsorted(first + count)] - first
@@ -190,10 +196,14 @@ def _take(shard: Shard, wanted: Ints) -> list[Taken]:
 
 
 def _block_length(p: int) -> int:
-    return max(_FEWEST_IN_BLOCK, _VALUES_IN_BLOCK // p)
+    return max(_FEWEST_IN_BLOCK, VALUES_IN_BLOCK // p)
 
 
-def _contiguous(rows: NDArray[Any], by_rows: bool) -> NDArray[Any]:
-    """Keep a frame's column order where the kernels allow it, since transposing is dear."""
-    by_columns = not by_rows and rows.strides[0] < rows.strides[1]
-    return np.asarray(rows, order="F" if by_columns else "C")
+def _as_compiled(rows: NDArray[Any], by_rows: bool) -> NDArray[Any]:
+    """Give rows in C order, or as a part of longer columns; each layout compiles the kernels anew.
+
+    A frame's column order is kept where the kernels allow it, since transposing is dear.
+    """
+    if by_rows or rows.strides[0] >= rows.strides[1] or min(rows.shape) < 2:
+        return np.ascontiguousarray(rows)
+    return side_by_side(list(rows.T), rows.dtype) if rows.flags.f_contiguous else rows
