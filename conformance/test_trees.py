@@ -191,3 +191,17 @@ def test_the_elbow_of_a_tree(r):
 def test_errors_keep_the_words_of_r(r, call):
     comparison = assert_as_in_r(r, *call)
     assert comparison.error.startswith(comparison.r_error.rstrip(".\n "))
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("function", [rc.hclust, rc.agnes])
+def test_single_linkage_whose_distances_tie_though_its_heights_may_not(r, function, seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([2, 5, 12, 60]))
+    d = rc.as_dist(rng.integers(1, 10 * n * n, n * (n - 1) // 2) // (n if seed % 2 else 1))
+    assert assert_as_in_r(r, function, d, method="single").error is None
+
+
+def test_single_linkage_in_several_batches(r):
+    d = rc.dist(np.random.default_rng(0).normal(size=(4000, 3)))
+    assert assert_as_in_r(r, rc.hclust, d, "single").error is None

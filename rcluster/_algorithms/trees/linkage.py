@@ -11,6 +11,7 @@ import numpy as np
 
 from rcluster._algorithms.distance.spaces import first_pair
 from rcluster._algorithms.distance.storage import new_condensed
+from rcluster._algorithms.trees.single import untied_single_linkage
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel, step
 from rcluster._runtime.progress import Progress
@@ -66,6 +67,8 @@ class _Forest(NamedTuple):
 
 def agglomerate(values: Floats, n: int, rule: Rule, sizes: Floats | None = None) -> Joins:
     """Join `n` objects, whose condensed distances are `values`, until one is left."""
+    if rule.method == SINGLE and (untied := untied_single_linkage(values, n)):
+        return Joins(*untied)
     forest = _Forest(
         values=new_condensed(n, spare=LANES),
         live=np.minimum(np.arange(n + _LOOK_AHEAD), n - 1),
