@@ -1,6 +1,8 @@
 """Data as people hold it gives the clean result, or an error that names the cause."""
 
 import io
+import subprocess
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -172,3 +174,13 @@ def test_the_distances_of_nbclust_are_matched_to_the_rows_by_name():
     with pytest.warns(rc.DiffersFromR, match="matched by name"):
         found = rc.nbclust(us, rc.pam, diss=rc.dist(us.sort_values("Rape")))
     np.testing.assert_allclose(found.scores, rc.nbclust(us, rc.pam).scores, rtol=1e-12)
+
+
+def test_numbers_in_polars_need_no_pyarrow():
+    program = """
+import sys
+sys.modules["pyarrow"] = None
+import polars as pl, rcluster as rc
+print(rc.dist(pl.DataFrame({"a": [0, 3, None], "b": [0.0, 4.0, 4.0]})).values[[0, 2]])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"[5. 0.]\n"

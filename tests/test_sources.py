@@ -16,6 +16,7 @@ import zarr
 from distributed import Client, LocalCluster
 
 import rcluster as rc
+from rcluster._sources import dask as dask_source
 from rcluster._sources import readers
 
 N = 6000
@@ -241,3 +242,43 @@ def test_a_null_list_in_parquet_is_a_missing_row(tmp_path):
     pq.write_table(pa.table({"v": lists}), tmp_path / "x.parquet")
     with pytest.raises(ValueError, match=r"missing.*row 3"):
         rc.large_kmeans(tmp_path / "x.parquet", 2)
+
+
+KEYS = pd.DataFrame({"key": range(50), "name": "some text"})
+HELD_ON_DASK = {
+    "many files": lambda frame, folder: (frame.to_parquet(folder), dd.read_parquet(folder))[1],
+    "repeated row names": lambda frame, _: frame.reset_index(drop=True),
+    "shuffled": lambda frame, _: frame.shuffle("key"),
+    "sorted": lambda frame, _: frame.set_index("key"),
+    "merged": lambda frame, _: frame.merge(dd.from_pandas(KEYS, 4), on="key", broadcast=False),
+}
+
+
+@pytest.mark.parametrize("how", HELD_ON_DASK)
+@pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
+def test_labels_line_up_with_a_dask_frame_however_it_was_made(tmp_path, function, how):
+    table = pd.DataFrame(WIDE[:, :10] + RNG.random((N, 10)), columns=[*"abcdefghij"])
+    frame = HELD_ON_DASK[how](dd.from_pandas(table.assign(key=np.arange(N) % 50), 12), tmp_path)
+    fit = function(frame, 4, columns=["a", "b"])
+    for kept in (["a", "b", "cluster"], [*frame.columns, "cluster"]):
+        labelled = frame.assign(cluster=fit.cluster)[kept].compute()
+        assert len(labelled) == N
+        np.testing.assert_array_equal(labelled["cluster"], fit.predict(labelled))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_medoid_that_ties_with_another_keeps_its_own_label(store, kind):
+    x = np.outer(np.arange(N) % 2, [1.0, 2, 3, 4])
+    found, expected = rc.clara(store(kind, x), 4), rc.clara(x, 4)
+    assert sorted(expected.clusinfo["size"])[:2] == [1, 1]
+    assert_same_clara(found, expected)
+
+
+@pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
+def test_chunks_that_change_between_passes_are_refused(monkeypatch, function):
+    monkeypatch.setattr(dask_source, "_SHARE_OF_MEMORY", 0)
+    rng = np.random.default_rng(0)
+    x = da.from_array(NARROW, (2000, -1))
+    np.testing.assert_array_equal(rc.clara(x, 3).cluster, rc.clara(NARROW, 3).cluster)
+    with pytest.raises(ValueError, match="another order"):
+        function(x.map_blocks(lambda rows: rng.permutation(rows)), 3)

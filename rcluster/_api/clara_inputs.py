@@ -99,7 +99,9 @@ class BlockedInput:
         sizes, mended = self._blocked.census(medoids)
         in_sample = medoids._replace(positions=fit.sample.searchsorted(medoids.positions))
         of_sample = in_sample.label(take(self._opened.source, fit.sample).rows, 0)[mends]
-        labels = labels_by_block(self._opened, partial(_labels_from_one, medoids, mends))
+        tied = np.flatnonzero(medoids.nearest(medoids.rows)[mends] != np.arange(len(medoids.rows)))
+        imposed = {int(medoids.positions[slot]): int(slot) + 1 for slot in tied}
+        labels = labels_by_block(self._opened, partial(_labels_from_one, medoids, mends), imposed)
         return Labelled(
             labels, sizes[int(mends)], of_sample, np.sort(mended) if mends else mended[:0]
         )
@@ -113,5 +115,5 @@ class BlockedInput:
         )
 
 
-def _labels_from_one(medoids: Medoids, mends: bool, rows: NDArray[Any], first: int) -> Ints:
-    return np.add(medoids.label(rows, first)[mends], 1, dtype=np.int64)
+def _labels_from_one(medoids: Medoids, mends: bool, rows: NDArray[Any], _index: Any) -> Ints:
+    return np.add(medoids.nearest(rows)[mends], 1, dtype=np.int64)

@@ -14,8 +14,11 @@ _REAL_KINDS = ("floating", "mixed-integer-float", "decimal", "empty")
 
 def with_plain_categories(column: pd.Series) -> pd.Series:
     """Give an Arrow dictionary column pandas' own categorical type, levels in the same order."""
-    if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type is pd.CategoricalDtype.type:
-        return pd.Series(column.array.__arrow_array__().to_pandas().array, index=column.index)
+    if isinstance(column.dtype, pd.ArrowDtype):
+        import pyarrow
+
+        if pyarrow.types.is_dictionary(column.dtype.pyarrow_dtype):
+            return pd.Series(pyarrow.array(column.array).to_pandas().array, index=column.index)
     return column
 
 

@@ -27,6 +27,11 @@ def names_or_numbers(index: pd.Index, rows: Ints | None = None) -> pd.Index:
     return named if rows is None else named.take(rows)
 
 
+def block_index(first: int, count: int) -> pd.Index:
+    """Name the rows of a block by their numbers in the source, for messages."""
+    return pd.RangeIndex(first + 1, first + count + 1)
+
+
 def describe_rows(index: pd.Index, rows: Ints) -> str:
     """Name `rows` in a message."""
     noun = "row" if len(rows) == 1 else "rows"

@@ -114,8 +114,12 @@ def as_frame_or_array(x: Any, name: str) -> pd.DataFrame | NDArray[Any]:
         import narwhals
 
         foreign = narwhals.from_native(x, eager_only=True, allow_series=True, pass_through=True)
-        if isinstance(foreign, narwhals.DataFrame | narwhals.Series):
-            return pd.DataFrame(foreign.to_pandas())
+        foreign = foreign.to_frame() if isinstance(foreign, narwhals.Series) else foreign
+        if isinstance(foreign, narwhals.DataFrame):
+            is_numeric = all(dtype.is_numeric() for dtype in foreign.schema.values())
+            if is_numeric and foreign.implementation.is_polars():  # whose to_pandas needs pyarrow
+                return pd.DataFrame({c.name: c.to_numpy() for c in foreign.iter_columns()})
+            return foreign.to_pandas()
     try:
         array = np.asarray(x)
     except ValueError as error:

@@ -14,7 +14,7 @@ from rcluster._inputs.ranges import check_values
 from rcluster._inputs.table import Schema, read_table
 from rcluster._results.base import labels_series
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._sources.labels import block_index, labels_by_block
+from rcluster._sources.labels import labels_by_block
 from rcluster._sources.rows import lives_outside_memory, open_rows
 
 
@@ -32,9 +32,8 @@ class MedoidModel(NamedTuple):
         """Label rows; on ties, the cluster that comes first in `precedence` wins."""
         if lives_outside_memory(newdata):
             opened = open_rows(newdata, "newdata", like=self.schema)
-            return labels_series(
-                labels_by_block(opened, partial(self._of_block, precedence)), opened.index
-            )
+            labels = labels_by_block(opened, partial(self._of_block, precedence), {})
+            return labels_series(labels, opened.index)
         k = precedence.size
         table = read_table(newdata, "newdata", like=self.schema, spare_rows=k)
         n = table.n
@@ -54,6 +53,5 @@ class MedoidModel(NamedTuple):
             )
         return pd.Series(precedence[slots] + 1, table.index, name="cluster", copy=False)
 
-    def _of_block(self, precedence: Ints, rows: Any, first: int) -> Ints:
-        block = pd.DataFrame(rows, block_index(first, len(rows)), copy=False)
-        return self.predict(block, precedence).to_numpy()
+    def _of_block(self, precedence: Ints, rows: Any, index: pd.Index) -> Ints:
+        return self.predict(pd.DataFrame(rows, index, copy=False), precedence).to_numpy()

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import caching
 from numba.extending import overload, register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -40,11 +40,11 @@ class _CacheFiles:
     """
 
     def __init__(self, folder: str, stem: str) -> None:
-        self._folder, self._stem = folder, stem
+        self._folder, self._stem, self._file = folder, stem, caching.IndexDataCacheFile
 
     def _of(self, key: Any) -> Any:
         digest = hashlib.sha256(_SOURCE_STAMP + repr(key).encode()).hexdigest()[:20]
-        return IndexDataCacheFile(self._folder, f"{self._stem}.{digest}", _SOURCE_STAMP)
+        return self._file(self._folder, f"{self._stem}.{digest}", _SOURCE_STAMP)
 
     def load(self, key: Any) -> Any:
         return self._of(key).load(key)
@@ -60,7 +60,7 @@ def kernel(function: _Function) -> _Function:
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     # If numba's private parts have moved (AttributeError) or no folder is writable, go without.
     with suppress(AttributeError, RuntimeError):
-        cache = FunctionCache(function)
+        cache = caching.FunctionCache(function)
         del cache._cache_file
         cache._cache_file = _CacheFiles(cache.cache_path, cache._impl.filename_base)
         dispatcher._cache = cache

@@ -1,11 +1,11 @@
 """Rows that stay on Dask's workers, one shard for each chunk. Only arguments and totals travel."""
 
 import functools
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import dask
-import dask.array as da
 import numpy as np
 from dask.base import get_scheduler
 from dask.delayed import delayed
@@ -20,6 +20,7 @@ from rcluster._runtime.threads import on_this_thread
 _Result = TypeVar("_Result")
 
 _MERGED_AT_ONCE = 16
+_ROWS_IN_FINGERPRINT = 64
 _SHARE_OF_MEMORY = 1 / 3  # rows that fit in this much are kept, rather than made again each pass
 
 
@@ -28,6 +29,7 @@ class _Cache:
 
     def __init__(self, *_beside: Any) -> None:
         self.entries: dict[str, Any] = {}
+        self.fingerprint: int | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Cache, ()
@@ -52,9 +54,8 @@ class DaskSource:
             else weights
             for a, size, cache in zip(offsets, sizes[sizes > 0], caches, strict=True)
         ]
-        self._shards = list(
-            zip(chunks, offsets.tolist(), *dask.persist(caches, placed), strict=True)
-        )
+        caches, placed = dask.persist(caches, placed)
+        self._shards = list(zip(chunks, offsets.tolist(), caches, placed, strict=True))
 
     def fold(self, task: Callable[..., _Result], merge: Any, *args: Any) -> _Result:
         """Run `task` on every chunk, and merge the results in a tree."""
@@ -83,34 +84,6 @@ class _Job:
         self.task, self.args = task, args
 
 
-def as_array(x: Any) -> Any:
-    """Return a Dask array or frame of numbers as an array fit for `DaskSource`."""
-    if not isinstance(x, da.Array):
-        dtype = np.result_type(np.float32, *map(_number_type, x.dtypes))
-        return x.astype(dtype).to_dask_array(lengths=True)
-    array = x[:, None] if x.ndim == 1 else x.copy()
-    if np.isnan(array.shape).any():
-        array.compute_chunk_sizes()
-    return array.rechunk({1: -1})
-
-
-def lazily(x: Any, array: Any, label: Callable[[NDArray[Any], int], NDArray[Any]]) -> Any:
-    """Return the labels that ``label(rows, offset)`` gives each chunk, as array or series."""
-
-    def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
-        if len(rows) == 0:
-            return np.empty(0, np.int64)
-        with on_this_thread():
-            return label(rows, block_info[0]["array-location"][0][0])
-
-    labels = array.map_blocks(of_chunk, drop_axis=1, meta=np.empty(0, np.int64))
-    return labels if isinstance(x, da.Array) else labels.to_dask_dataframe("cluster", x.index)
-
-
-def _number_type(dtype: Any) -> np.dtype[Any]:
-    return working_type(getattr(dtype, "numpy_dtype", dtype))
-
-
 def _capacity() -> int:
     client = getattr(get_scheduler(), "__self__", None)
     if client is None:
@@ -127,6 +100,13 @@ def _beside(value: Any, _neighbour: Any) -> Any:
 def _run(
     job: _Job, rows: NDArray[Any], offset: int, cache: _Cache, weights: Floats, *carried: Any
 ) -> Any:
+    fingerprint = zlib.crc32(rows[:: 1 + len(rows) // _ROWS_IN_FINGERPRINT].tobytes())
+    if cache.fingerprint not in (None, fingerprint):
+        raise ValueError(
+            "Dask gave other rows, or another order, when it made a chunk again, as it can after "
+            "a shuffle; save the rows first (to_parquet), and cluster what was saved"
+        )
+    cache.fingerprint = fingerprint
     with on_this_thread():
         return job.task(
             Shard(ArrayReader(rows), offset, weights, cache.entries), *job.args, *carried

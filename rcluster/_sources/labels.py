@@ -1,5 +1,6 @@
 """Labelling the rows of any source by given centres."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
 from rcluster._algorithms.centres.passes import labels_of
 from rcluster._algorithms.sources.points import Transform, new_transform
 from rcluster._algorithms.sources.shards import Block
+from rcluster._inputs.names import block_index
 from rcluster._inputs.ranges import check_spread
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.checks import checked_ranges
@@ -26,7 +28,7 @@ def nearest_centres(
     With the `plan` of a run that has just ended at `centres`, its labels are reused.
     """
     if rows.lazily is not None:
-        return rows.lazily(partial(_of_chunk, transform, centres, rows.is_on_gpu))
+        return rows.lazily(partial(_of_chunk, transform, centres, rows.is_on_gpu), {})
     alive = np.flatnonzero(~np.isnan(centres[:, 0]))
     centres = np.array(centres[alive], np.float64)
     if plan is None:
@@ -38,28 +40,25 @@ def nearest_centres(
     return np.add(labels, 1, dtype=np.int64) if alive[-1] < alive.size else (alive + 1)[labels]
 
 
-def labels_by_block(rows: Rows, label: Labeller) -> Any:
-    """Collect ``label(block, first row)`` over all the rows: an array, or for Dask lazily."""
+def labels_by_block(rows: Rows, label: Labeller, imposed: Mapping[int, int]) -> Any:
+    """Label all the rows, and those at some positions as `imposed`: for Dask, lazily."""
     if rows.lazily is not None:
-        return rows.lazily(label)
+        return rows.lazily(label, imposed)
     n, p = rows.source.shape
     labels = np.empty(n, np.int64)
 
     def of_block(block: Block) -> int:
-        labels[block.span] = label(block.points.rows, block.first)
+        values = block.points.rows
+        labels[block.span] = label(values, block_index(block.first, len(values)))
         return 0
 
     rows.source.fold(lambda shard: shard.each_block(of_block, max, new_transform(p), 100 * p), max)
+    labels[list(imposed)] = list(imposed.values())
     return labels
 
 
-def block_index(first: int, count: int) -> pd.Index:
-    """Name the rows of a block by their numbers in the source, for messages."""
-    return pd.RangeIndex(first + 1, first + count + 1)
-
-
 def _of_chunk(
-    transform: Transform, centres: Floats, uses_gpu: bool, chunk: NDArray[Any], offset: int
+    transform: Transform, centres: Floats, uses_gpu: bool, chunk: NDArray[Any], index: pd.Index
 ) -> Ints:
-    rows = replace(open_rows(chunk, "newdata"), index=block_index(offset, len(chunk)))
+    rows = replace(open_rows(chunk, "newdata"), index=index)
     return nearest_centres(on_gpu(rows) if uses_gpu else rows, transform, centres)

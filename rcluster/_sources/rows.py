@@ -1,7 +1,7 @@
 """Opening whatever holds a user's rows as a source, without copying them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ from rcluster._inputs.table import (
 from rcluster._runtime.arrays import Floats
 from rcluster._sources.readers import FrameReader, StoreReader, held_reader, map_npy
 
-Labeller = Callable[[NDArray[Any], int], NDArray[Any]]
+Labeller = Callable[[NDArray[Any], pd.Index], NDArray[Any]]  # of some rows, and their names
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Rows:
     schema: Schema
     place_of: Callable[[int], str]  # the file or argument that holds a row
     is_integer: bool  # stored so, in a file or on Dask
-    lazily: Callable[[Labeller], Any] | None = None  # for Dask: labels from a function of a chunk
+    lazily: Callable[[Labeller, Mapping[int, int]], Any] | None = None  # see `labels_by_block`
     is_on_gpu: bool = False
 
     def describe(self, row: int) -> str:
@@ -138,24 +138,32 @@ def _open_held(x: Any, name: str, columns: Any, like: Schema | None) -> _Opened:
 
 
 def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> Rows:
-    from rcluster._sources.dask import DaskSource, as_array, lazily
+    from rcluster._sources import dask_collections as collections
+    from rcluster._sources.dask import DaskSource
 
-    names = None
-    if hasattr(x, "divisions"):
-        x = x.to_frame() if x.ndim == 1 else x
-        example = x._meta_nonempty
-        if columns is not None:
-            example = chosen_columns(example, columns)
-        example = pd.DataFrame(example if like is None else same_columns(example, like, name))
-        FrameReader(example, name)  # refuses what is not numeric
-        x, names = x[list(example.columns)], example.columns
+    if is_frame := hasattr(x, "divisions"):
+        x = _numeric_columns(x.to_frame() if x.ndim == 1 else x, name, columns, like)
+        parts = x.to_delayed()
+        array = collections.stacked(parts, x)
     else:
         _check_matrix(x[:, None] if x.ndim == 1 else x, name, columns)
-    array = as_array(x)
-    index, schema = _checked_shape(array.shape, None, names, name, like)
+        array = collections.whole_rows(x)
+    index, schema = _checked_shape(array.shape, None, x.columns if is_frame else None, name, like)
     source = DaskSource(array, _read_weights(weights, index))
-    label = partial(lazily, x, source.array)
-    return Rows(source, index, schema, lambda _: f"'{name}'", _holds_integers(x), label)
+    if is_frame:
+        lazily = partial(collections.labels_of_frame, x, parts, source.array)
+    else:
+        lazily = partial(collections.labels_of_array, source.array)
+    return Rows(source, index, schema, lambda _: f"'{name}'", _holds_integers(x), lazily)
+
+
+def _numeric_columns(frame: Any, name: str, columns: Any, like: Schema | None) -> Any:
+    """Choose and check the columns of a Dask frame, on its made-up example rows."""
+    example = frame._meta_nonempty
+    example = example if columns is None else chosen_columns(example, columns)
+    example = pd.DataFrame(example if like is None else same_columns(example, like, name))
+    FrameReader(example, name)  # refuses what is not numeric
+    return frame[list(example.columns)]
 
 
 def _holds_integers(x: Any) -> bool:

@@ -52,13 +52,17 @@ class Medoids(NamedTuple):
         own = np.flatnonzero((self.positions >= first) & (self.positions < first + labels.size))
         labels[self.positions[own] - first] = own
 
-    def label(self, rows: NDArray[Any], first: int) -> tuple[Ints, Ints]:
-        """Return the labels of `rows` as R gives them, and mended."""
+    def nearest(self, rows: NDArray[Any]) -> tuple[Ints, Ints]:
+        """Return the labels of `rows` by R's rule, and mended. A medoid may tie with another."""
         as_in_r, mended = final_labels(*self.beside(rows), self.rescaling)
-        mended = as_in_r if mended is None else mended
-        self.keep_themselves(as_in_r, first)
-        self.keep_themselves(mended, first)
-        return as_in_r, mended
+        return as_in_r, as_in_r if mended is None else mended
+
+    def label(self, rows: NDArray[Any], first: int) -> tuple[Ints, Ints]:
+        """Like `nearest`, for the rows from `first` onwards, but each medoid keeps itself."""
+        both = self.nearest(rows)
+        for labels in both:
+            self.keep_themselves(labels, first)
+        return both
 
 
 class BlockedRows(NamedTuple):

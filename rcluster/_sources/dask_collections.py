@@ -1,0 +1,79 @@
+"""From Dask's arrays and frames to chunks of whole rows, and from those back to lazy labels.
+
+Dask regroups a frame's partitions to suit each query. So the chunks come from one fixed grouping,
+while the labels are mapped over the user's own frame, and line up with it whatever is asked.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+from dask.delayed import delayed
+from numpy.typing import NDArray
+
+from rcluster._algorithms.sources.memory import working_type
+from rcluster._inputs.names import block_index
+from rcluster._runtime.threads import on_this_thread
+
+
+def whole_rows(x: Any) -> Any:
+    """Return a Dask array as a matrix whose chunks have known sizes and hold whole rows."""
+    array = x[:, None] if x.ndim == 1 else x.copy()
+    if np.isnan(array.shape).any():
+        array.compute_chunk_sizes()
+    return array.rechunk({1: -1})
+
+
+def stacked(parts: list[Any], frame: Any) -> Any:
+    """Return the matrix of `parts`, which are the delayed partitions of `frame`."""
+    types = (working_type(getattr(dtype, "numpy_dtype", dtype)) for dtype in frame.dtypes)
+    dtype, p = np.result_type(np.float32, *types), len(frame.columns)
+    lengths = delayed([delayed(len)(part) for part in parts]).compute()
+    chunks = (delayed(_numbers)(part, dtype) for part in parts)
+    pairs = zip(chunks, lengths, strict=True)
+    return da.concatenate([da.from_delayed(chunk, (n, p), dtype) for chunk, n in pairs])
+
+
+def labels_of_array(array: Any, label: Any, imposed: Mapping[int, int]) -> Any:
+    """Map ``label(rows, index)`` over the chunks; then give some positions the `imposed` labels."""
+
+    def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
+        first = block_info[0]["array-location"][0][0]
+        labels = np.array(_labelled(label, rows, block_index(first, len(rows))))
+        for position, own in imposed.items():
+            if 0 <= position - first < len(rows):
+                labels[position - first] = own
+        return labels
+
+    return array.map_blocks(of_chunk, drop_axis=1, meta=np.empty(0, np.int64))
+
+
+def labels_of_frame(
+    frame: Any, parts: list[Any], array: Any, label: Any, imposed: Mapping[int, int]
+) -> Any:
+    """Like `labels_of_array`, for the `frame` that became `parts` and then `array`."""
+    meta = pd.Series(index=frame._meta.index, dtype=np.int64, name="cluster")
+    if imposed:  # positions have a meaning only in fixed partitions
+        from dask.dataframe import from_delayed
+
+        pairs = zip(labels_of_array(array, label, imposed).to_delayed(), parts, strict=True)
+        series = [delayed(pd.Series)(labels, part.index, name="cluster") for labels, part in pairs]
+        return from_delayed(series, meta, verify_meta=False)
+    dtype = array.dtype
+
+    def of_partition(part: pd.DataFrame) -> pd.Series:
+        labels = _labelled(label, _numbers(part, dtype), part.index)
+        return pd.Series(labels, part.index, name="cluster")
+
+    return frame.map_partitions(of_partition, meta=meta)
+
+
+def _numbers(part: pd.DataFrame, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return part.to_numpy(dtype, na_value=np.nan)
+
+
+def _labelled(label: Any, rows: NDArray[Any], index: pd.Index) -> NDArray[Any]:
+    with on_this_thread():
+        return label(rows, index) if len(rows) else np.empty(0, np.int64)
