@@ -278,3 +278,11 @@ def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch):
     assert (copied != written).any()
     for ink, other in ((copied, written), (written, copied)):
         assert binary_dilation(other, iterations=2)[ink].mean() > 0.999
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [("cluster", "cluster"), ("silhouette", "cluster"), ("nbclust", "y > 100"), ("dist", "Var1")],
+)
+def test_a_figure_can_be_split_into_facets(name, column):
+    assert len((FIGURES[name]() + p9.facet_wrap(column)).draw().axes) > 1

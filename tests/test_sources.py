@@ -1,5 +1,6 @@
 """Files and Dask give the in-memory answer, or an error that names the file and the row."""
 
+import decimal
 import hashlib
 import os
 import signal
@@ -282,3 +283,39 @@ def test_chunks_that_change_between_passes_are_refused(monkeypatch, function):
     np.testing.assert_array_equal(rc.clara(x, 3).cluster, rc.clara(NARROW, 3).cluster)
     with pytest.raises(ValueError, match="another order"):
         function(x.map_blocks(lambda rows: rng.permutation(rows)), 3)
+
+
+def test_parquet_as_pandas_writes_it(tmp_path):
+    path, expected = tmp_path / "x.parquet", rc.large_kmeans(NARROW, 3, seed=0)
+    tables = [
+        (pd.DataFrame({"id": "text", "vector": list(NARROW)}), "vector"),
+        (pd.DataFrame(NARROW).map(lambda value: decimal.Decimal(f"{value:.1f}")), None),
+        (pd.DataFrame(NARROW[:, ::-1]).rename(index=str), [4, 3, 2, 1]),
+    ]
+    for table, columns in tables:
+        table.rename(columns=str).to_parquet(path, row_group_size=1000)
+        found = rc.large_kmeans(path, 3, seed=0, columns=columns)
+        np.testing.assert_array_equal(found.centers, expected.centers)
+    numbered = pd.DataFrame(NARROW, columns=[3, 1, 2, 0])
+    fit = rc.pam(numbered[:50], 3)
+    np.testing.assert_array_equal(fit.predict(path), fit.predict(tables[2][0][[3, 1, 2, 0]]))
+
+
+def test_lists_of_unequal_length_are_named(tmp_path):
+    pd.DataFrame({"v": [[1, 2], [3, 4], [5], [6, 7, 8]]}).to_parquet(tmp_path / "x.parquet")
+    with pytest.raises(ValueError, match=r"1 values, not 2, in .*x.parquet, where it is row 3"):
+        rc.large_kmeans(tmp_path / "x.parquet", 2)
+
+
+def test_a_folder_is_read_in_the_order_of_pandas(tmp_path):
+    dd.from_pandas(pd.DataFrame(NARROW, columns=[*"abcd"]), 12).to_parquet(tmp_path)
+    found, expected = (rc.large_kmeans(x, 3, seed=0) for x in (tmp_path, pd.read_parquet(tmp_path)))
+    np.testing.assert_array_equal(found.cluster, expected.cluster)
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.h5", "x.zarr"])
+def test_a_path_of_another_format_gets_advice(name):
+    with pytest.raises(ValueError, match="its own library"):
+        rc.large_kmeans(name, 2)
+    with pytest.raises(TypeError, match="read that first"):
+        rc.kmeans(name, 2)

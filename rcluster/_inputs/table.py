@@ -21,6 +21,13 @@ from rcluster._runtime.threads import run_blocks
 _COPY_COST = 150
 _COPY_BLOCK_VALUES = 2**15
 _SMALL_FRAME_VALUES = 2**20
+_CURES = {  # by an attribute of what was given
+    "toarray": "; make it dense with .toarray()",
+    "collect": "; load it with .collect()",
+    "items": "; make a frame of it with pandas.DataFrame",
+    "endswith": "; if it names a file, read that first",
+    "suffix": "; read the file first",
+}
 
 
 class Schema(NamedTuple):
@@ -126,7 +133,7 @@ def as_frame_or_array(x: Any, name: str) -> pd.DataFrame | NDArray[Any]:
         raise ValueError(f"the rows of '{name}' differ in length") from error
     if array.ndim not in (1, 2):
         found = f"an array of shape {array.shape}" if array.ndim else f"a {type(x).__name__}"
-        cure = "; make it dense with .toarray()" if hasattr(x, "toarray") else ""
+        cure = next((text for sign, text in _CURES.items() if hasattr(x, sign)), "")
         raise TypeError(f"'{name}' is not a numeric dataframe or matrix, but {found}{cure}")
     if array.dtype.names:
         return pd.DataFrame(array)

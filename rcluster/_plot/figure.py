@@ -18,11 +18,10 @@ from rcluster._inputs.arguments import choice, pair
 
 LINE = 1.204  # plotnine's size for a ggplot2 linewidth of 1
 POINTS_PER_SIZE = 72.27 / 25.4  # ggplot2 sizes are millimetres
-DASHED = (0, (4, 4))
 _LINE_TYPES = {
     "blank": "none",
     "solid": "solid",
-    "dashed": DASHED,
+    "dashed": (0, (4, 4)),
     "dotted": (0, (1, 3)),
     "dotdash": (0, (1, 3, 4, 3)),
     "longdash": (0, (7, 3)),

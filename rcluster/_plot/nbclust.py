@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot, scale_x_discrete
+from plotnine import aes, geom_errorbar, geom_line, ggplot, scale_x_discrete
 
 from rcluster._api.clusterers import Clusterer
 from rcluster._api.nbclust import count_by_gap, nbclust
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import r_colour
-from rcluster._plot.figure import DASHED, LINE, Finish, publication_theme
+from rcluster._plot.figure import LINE, Finish, publication_theme
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
+from rcluster._plot.rules import geom_dashed_vline
 from rcluster._results.cluster_count import ClusterCount
 from rcluster._results.gap import ClusGap
 
@@ -118,7 +119,7 @@ def _curve(count: ClusterCount, colour: str, marks: bool | None) -> ggplot:
     if count.gap_stat is not None:
         plot += geom_errorbar(aes(ymin="ymin", ymax="ymax", group=1), width=0.2, **line)
     if count.k is not None and (count.method != "wss" if marks is None else marks):
-        plot += geom_vline(xintercept=count.k, linetype=DASHED, **line)
+        plot += geom_dashed_vline(xintercept=count.k, **line)
     if len(clusters) > _MOST_TICKS:
         every = 10 * math.ceil(len(clusters) / 100) if len(clusters) > 50 else 5
         plot += scale_x_discrete(breaks=list(clusters[every - 1 :: every]))

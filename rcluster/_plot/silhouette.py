@@ -8,7 +8,6 @@ from plotnine import (
     element_blank,
     element_text,
     geom_col,
-    geom_hline,
     geom_ribbon,
     ggplot,
     scale_x_continuous,
@@ -21,9 +20,10 @@ from rcluster._inputs.names import names_or_numbers
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.colours import Palette, colour_scales
-from rcluster._plot.figure import DASHED, LINE, Finish, Legend, Limits, Title
+from rcluster._plot.figure import LINE, Finish, Legend, Limits, Title
 from rcluster._plot.points import RASTER_ABOVE
 from rcluster._plot.rplot import RPlot
+from rcluster._plot.rules import geom_dashed_hline
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._results.silhouette import Silhouette
@@ -99,7 +99,7 @@ xlim, ylim
         style = {"size": LINE / 2, "outline_type": "full", "raster": len(data) > RASTER_ABOVE}
         plot += geom_ribbon(shapes, steps, inherit_aes=False, **style)
         plot += scale_x_continuous(breaks=[], expand=(0, 0.6))
-    plot += geom_hline(yintercept=summary.avg_width, color="red", linetype=DASHED, size=LINE / 2)
+    plot += geom_dashed_hline(yintercept=summary.avg_width, color="red", size=LINE / 2)
     plot += scale_y_continuous(limits=lambda found: (found[0], 1))
     plot += colour_scales(palette, data["cluster"].cat.categories)
 

@@ -70,7 +70,7 @@ def open_rows(
     like: Schema | None = None,
 ) -> Rows:
     """Open `x`. `columns` chooses some by name; `like` asks for those of an earlier fit."""
-    columns = [columns] if isinstance(columns, str) else columns
+    columns = [columns] if isinstance(columns, str | int) else columns
     if _library(x) == "dask":
         return _open_dask(x, name, columns, weights, like)
     if isinstance(x, str | os.PathLike) and Path(x).suffix == ".npy":
@@ -108,7 +108,7 @@ def _open_parquet(path: Path, columns: Any, like: Schema | None) -> _Opened:
     from rcluster._sources.parquet import ParquetReader
 
     if columns is None and like is not None and has_names(like.names):
-        columns = list(like.names)
+        columns = [*map(str, like.names)]  # as pandas stores them
     reader = ParquetReader(path, columns)
     return _Opened(reader, reader.dtype, reader.place_of, reader.is_integer, reader.names)
 
