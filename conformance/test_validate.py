@@ -9,7 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from plotnine import theme_classic
 
 import rcluster as rc
 from rcluster.validate import against_r, compare
@@ -27,6 +29,8 @@ D, FIT = rc.dist(US), rc.pam(US, 3)
         (rc.daisy, (rc.data("flower"),), {"type": {"asymm": "V3"}}),
         (rc.clusGap, (US, rc.kmeans, 4), {"B": 3, "nstart": 2}),
         (rc.silhouette, (FIT,), {}),
+        (rc.kmeans, (US["Rape"], 2), {}),
+        (rc.fviz_cluster, (FIT,), {"ggtheme": theme_classic()}),
         (rc.rnorm, (5,), {}),
         (rc.eclust, (US, "pam", 3), {}),
         (rc.fviz_cluster, (FIT,), {}),
@@ -223,3 +227,21 @@ def test_forked_children_each_get_an_r_of_their_own():
     with multiprocessing.get_context("fork").Pool(2) as children:
         assert children.map_async(distances_agree, [100, 200], 1).get(timeout=120) == [True] * 2
     assert distances_agree(2)
+
+
+@pytest.mark.parametrize(
+    "index", [None, US.index, [None, *US.index[1:]]], ids=["none", "all", "gap"]
+)
+@pytest.mark.parametrize("values", [US.to_numpy(), (US * 10).to_numpy(int)], ids=["real", "whole"])
+@pytest.mark.parametrize(
+    "call", [(rc.pam, 3), (rc.clara, 3), (rc.kmeans, 3), (rc.scale,), (rc.prcomp,), (rc.daisy,)]
+)
+def test_a_frame_without_column_names_raises_no_false_alarm(call, values, index):
+    report = against_r(call[0], pd.DataFrame(values, index), *call[1:])
+    assert report.identical, report
+
+
+def test_the_hopkins_statistic_is_explained():
+    report = against_r(rc.get_clust_tendency, US, 10, graph=False)
+    assert not report.identical
+    assert report.explanation.startswith("A known fault of R")

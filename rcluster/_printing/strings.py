@@ -16,6 +16,11 @@ def encode(labels: Iterable[object], quote: bool = False) -> list[str]:
     return [_encode(label, quote) for label in labels]
 
 
+def is_missing(label: object) -> bool:
+    """Tell whether R would hold `label` as NA."""
+    return label is None or label is pd.NA or label != label
+
+
 def widest(texts: Sequence[str]) -> int:
     """Return the most terminal columns that any of `texts` takes."""
     return max(map(len if "".join(texts).isascii() else _display_width, texts), default=0)
@@ -36,7 +41,7 @@ def _display_width(text: str) -> int:
 def _encode(label: object, quote: bool) -> str:
     if type(label) is int and not quote:
         return str(label)
-    if label is None or label is pd.NA or label != label:
+    if is_missing(label):
         return "NA" if quote else "<NA>"
     text = str(label).translate(_ESCAPES)
     return '"' + text.replace('"', '\\"') + '"' if quote else text

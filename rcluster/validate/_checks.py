@@ -99,7 +99,7 @@ def against_r(
     checked = ["print"] * (comparison.r_printout is not None) + ["warnings", "random stream"]
     return Report(
         differences=list(comparison.differences),
-        explanation=_explanation(comparison, repaired),
+        explanation=_explanation(function, comparison, repaired),
         table=component_table(comparison.ours, comparison.differences, checked)
         if comparison.ours is not NULL
         else pd.DataFrame(),
@@ -181,7 +181,7 @@ def to_r(fit: Any) -> Any:
     return robjects.default_converter.rpy2py(to_sexp(rinterface, as_r(fit)))
 
 
-def _explanation(comparison: Comparison, repaired: bool) -> str:
+def _explanation(function: Callable[..., Any], comparison: Comparison, repaired: bool) -> str:
     if comparison.r_stopped:
         return f"{comparison.r_error}. Only rcluster's side is known."
     if comparison.error is not None or comparison.r_error is not None:
@@ -191,6 +191,8 @@ def _explanation(comparison: Comparison, repaired: bool) -> str:
         )
     if not comparison.differences:
         return "Every component agrees, as do the warnings and the random stream afterwards."
+    if function.__name__ == "get_clust_tendency":
+        return "A known fault of R: factoextra 1.0.7 and 2.0.0 miscompute the Hopkins statistic."
     if not comparison.announced:
         return explain(
             comparison.ours, comparison.theirs, comparison.differences, _index(comparison.result)

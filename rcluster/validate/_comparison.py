@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rcluster._inputs.recording import describe_call
 from rcluster._printing.calls import Call, Symbol
@@ -26,6 +27,7 @@ _R_NAMES = {
     "as_hclust": "as.hclust",
     "cluster_stats": "cluster.stats",
 }
+_NAME_COLUMNS = ("pam", "clara", "kmeans", "agnes", "diana", "prcomp", "daisy")
 _RUN = """
 suppressMessages(library(package, character.only = TRUE))
 if (is.null(dev.list())) pdf(NULL)
@@ -143,6 +145,10 @@ def _r_call(
     signature = inspect.signature(function)
     given = signature.bind(*args, **kwargs).arguments
     given |= given.pop("options", {})
+    given.pop("ggtheme", None)  # R has no form for it, and it changes no number
+    rows = given.get("x")
+    if function.__name__ in _NAME_COLUMNS and isinstance(rows, pd.Series) and rows.name is not None:
+        given["x"] = rows.to_frame()
     call = describe_call(_R_NAMES.get(function.__name__, function.__name__), given, None)
     shown = {name: value for name, value in call.arguments if name and isinstance(value, Symbol)}
     return call, {

@@ -56,13 +56,18 @@ def _(series: pd.Series) -> RValue:
 
 @as_r.register
 def _(frame: pd.DataFrame) -> RValue:
+    columns = [_vector(column) for _, column in frame.items()]
+    kinds = {dtype.kind for dtype in frame.dtypes}
+    if not has_names(frame.columns) and kinds <= {*"iuf"}:  # R's frames cannot lack names
+        is_whole = all(column.kind == "integer" for column in columns)
+        return matrix(frame, names_or_none(frame.index), "integer" if is_whole else "double")
     automatic = numbers([np.nan, -len(frame)], "integer")
     attributes = {
         "names": strings(frame.columns),
         "class": strings(["data.frame"]),
         "row.names": strings(frame.index) if has_names(frame.index) else automatic,
     }
-    return RValue("list", [_vector(column) for _, column in frame.items()], attributes)
+    return RValue("list", columns, attributes)
 
 
 @as_r.register
@@ -260,7 +265,7 @@ def matrix(frame: pd.DataFrame, row_names: Any, kind: str = "double") -> RValue:
     for name in ("scaled:center", "scaled:scale"):
         if name in frame.attrs:
             attributes[name] = numbers(frame.attrs[name])
-    return numbers(frame.to_numpy(np.float64), kind).having(attributes)
+    return numbers(frame.to_numpy(np.float64, na_value=np.nan), kind).having(attributes)
 
 
 def _vector(column: pd.Series) -> RValue:

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from rcluster._printing.strings import is_missing
+
 NUMERIC_KINDS = ("logical", "integer", "double")
 
 
@@ -71,7 +73,7 @@ def strings(values: Iterable[object] | None) -> RValue:
     """Make a character vector, or NULL of None."""
     if values is None:
         return NULL
-    return RValue("character", [None if value is None else str(value) for value in values])
+    return RValue("character", [None if is_missing(value) else str(value) for value in values])
 
 
 def named_list(elements: Mapping[str, RValue], *classes: str) -> RValue:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import names_or_none
+from rcluster._inputs.names import has_names, names_or_none
 from rcluster._printing.calls import r_name
 from rcluster._results.statistics import ClusterStats
 from rcluster.validate._conversion import as_r, matrix
@@ -25,7 +25,7 @@ class View(NamedTuple):
 
 
 def _scaled(result: Any) -> RValue:
-    if isinstance(result, pd.DataFrame):
+    if isinstance(result, pd.DataFrame) and has_names(result.columns):
         return matrix(result, names_or_none(result.index))
     return numbers(result)  # arrays carry no attributes
 
