@@ -1,6 +1,7 @@
 """Imports point one way, and `import rcluster` stays light."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,16 @@ def test_a_layer_imports_only_from_those_before_it(layer):
             assert top != "rcluster" or not inner or inner[0] in allowed, (source, module)
             assert ONLY_IMPORTER.get(top, layer) == layer, (source, module)
             assert top != "pandas" or LAYERS.index(layer) > LAYERS.index("_algorithms"), source
+
+
+def test_no_two_modules_depend_on_each_other():
+    graph = {
+        ".".join(source.relative_to(PACKAGE.parent).with_suffix("").parts): set(
+            imports(ast.parse(source.read_text(encoding="utf-8")))
+        )
+        for source in PACKAGE.rglob("*.py")
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) > set(graph)
 
 
 def test_every_folder_is_a_layer():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 import pytest
+from matplotlib import rc_context
 from matplotlib.image import imread
 from matplotlib.text import Text
 from scipy.ndimage import binary_dilation
@@ -286,3 +287,10 @@ def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch):
 )
 def test_a_figure_can_be_split_into_facets(name, column):
     assert len((FIGURES[name]() + p9.facet_wrap(column)).draw().axes) > 1
+
+
+@pytest.mark.parametrize("engine", ["figure.autolayout", "figure.constrained_layout.use"])
+def test_a_users_default_layout_does_not_move_the_panel(engine):
+    with rc_context({engine: True}):
+        found = pixels(FIT.plot())
+    np.testing.assert_array_equal(found, pixels(FIT.plot()))

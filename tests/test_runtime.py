@@ -128,6 +128,13 @@ def test_a_job_too_large_for_memory_is_refused_with_its_size(monkeypatch):
         rc.clara(np.zeros((60_000, 1)), 2, sampsize=30_000)
 
 
+def test_what_the_process_holds_counts_against_a_containers_limit(monkeypatch, tmp_path):
+    (limit := tmp_path / "memory.max").write_text("0\n")
+    monkeypatch.setattr(memory, "_CONTAINER_LIMIT", limit)
+    before, held = memory.available_bytes(), np.ones(25_000_000)
+    assert before - memory.available_bytes() > 0.9 * held.nbytes
+
+
 def test_the_cache_is_used_until_any_kernel_source_changes(tmp_path):
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(rc.__file__).parent, tmp_path / "rcluster", ignore=ignored)

@@ -54,7 +54,7 @@ def eclust(
     stand : bool
         Whether to apply `scale` first.
     graph : bool
-        Whether the result has a ``clust_plot``.
+        Whether the result has a ``clust_plot``. As in R, a tree has none: use its ``plot``.
     hc_metric, hc_method : str
         For the three trees, as in `hcut`.
     gap_maxSE : dict, optional

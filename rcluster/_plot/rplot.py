@@ -6,6 +6,8 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from plotnine import element_text, ggplot, guides, theme
 
+_NO_LAYOUT_ENGINE = {"figure.autolayout": False, "figure.constrained_layout.use": False}
+
 
 class RPlot(ggplot):
     """A ggplot whose title is left-aligned as in ggplot2, whichever theme is added later."""
@@ -24,7 +26,7 @@ class RPlot(ggplot):
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Save the plot, with the arguments of ``ggplot.save``."""
         view = self.save_helper(*args, **kwargs)
-        with rc_context(self.theme.rcParams):
+        with rc_context(self.theme.rcParams | _NO_LAYOUT_ENGINE):
             # A figure that still has its layout engine is rendered twice, once in vain.
             view.figure.get_layout_engine().execute(view.figure)  # type: ignore[union-attr]
             view.figure.set_layout_engine(None)

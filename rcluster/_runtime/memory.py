@@ -7,12 +7,15 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def available_bytes() -> int:
-    """Return what the machine has free, or the container's limit if that is less."""
+    """Return what the machine has free, or what is left of the container's limit if that is less."""
     import psutil
 
     limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else "max"
     free = int(psutil.virtual_memory().available)
-    return free if limit == "max" else min(free, int(limit))
+    if limit == "max":
+        return free
+    held = psutil.Process().memory_info()  # its shared pages are files', which can be dropped
+    return min(free, int(limit) - (held.rss - held.shared))
 
 
 def require_memory(size: int, purpose: str, alternative: str) -> None:
