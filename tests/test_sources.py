@@ -239,7 +239,7 @@ def test_a_fit_on_a_dask_frame_has_its_summary_and_fitted_rows():
 
 
 def test_a_null_list_in_parquet_is_a_missing_row(tmp_path):
-    lists = pa.array([[1.0, 2.0], [3.0, 4.0], None, [5.0, 6.0]], pa.list_(pa.float64(), 2))
+    lists = pa.array([[1.0, 2.0], [3.0, 4.0], None, [5.0, 6.0]], pa.list_(pa.float64()))
     pq.write_table(pa.table({"v": lists}), tmp_path / "x.parquet")
     with pytest.raises(ValueError, match=r"missing.*row 3"):
         rc.large_kmeans(tmp_path / "x.parquet", 2)
