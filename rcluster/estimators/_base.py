@@ -61,7 +61,7 @@ class CentreClusterer(
         return validate_data(self, X, dtype=_FLOATS, ensure_all_finite=finite, reset=False)
 
     def _keep(self, result: Any) -> None:
-        self.result_, self.labels_ = result, result.cluster.to_numpy() - 1
+        self.result_, self.labels_ = result, result._labels - 1
         self._n_features_out = int(self.n_clusters)
 
     def _seed(self) -> int:

@@ -78,7 +78,7 @@ class KMeans(CentreClusterer):
             seed=self._seed(),
         )
         self._keep(result)
-        self.cluster_centers_, self._counts = np.array(result.centers), np.array(result.size)
+        self.cluster_centers_, self._counts = result._centres.copy(), result._sizes.copy()
         self.inertia_, self.n_iter_ = result.tot_withinss, result.iter
         return self
 

@@ -53,10 +53,14 @@ class Data(NamedTuple):
         order = positions.argsort()
         return take(self.source, positions[order]).values(self.transform)[order.argsort()]
 
-    def as_centres(self, values: Floats) -> Floats:
-        """Project onto the sphere for the cosine, and round as the returned centres will be."""
+    def as_centres(self, values: Floats, otherwise: Floats | float = np.nan) -> Floats:
+        """Round as the returned centres will be.
+
+        For the cosine, first project onto the sphere; a row with no direction is as `otherwise`.
+        """
         if self.transform.cosine:
-            values = values / np.sqrt(np.square(values).sum(axis=1, keepdims=True))
+            lengths = np.sqrt(np.square(values).sum(axis=1, keepdims=True))
+            values = np.where(lengths > 0, values / np.where(lengths > 0, lengths, 1), otherwise)
         return values.astype(self.source.dtype, order="C").astype(np.float64, copy=False)
 
 
@@ -78,40 +82,39 @@ def iterate(
 
     That is a sum of squared shifts. After `limit` moves the run ends regardless.
     """
-    n, moments = data.source.shape[0], data.moments
-    plan, converged = data.plan(centres, method), False
+    n, plan, converged = data.source.shape[0], data.plan(centres, method), False
     history: list[tuple[float, float]] = []
     form = data.sum_form(n)
     while True:
         swept = data.source.fold(sweep, Swept.merge, plan, centres, form)
         sums = form.to_floats(swept.totals)
-        weights, empty = sums[:, -1], np.flatnonzero(sums[:, -1] == 0)
+        weights, (empty,) = sums[:, -1:], (sums[:, -1] == 0).nonzero()
         if converged or len(history) == limit:
             if empty.size == 0:
                 break
             centres = _repaired(data, plan, centres, centres, empty)
             continue
-
-        with np.errstate(invalid="ignore"):
-            means = sums[:, :-1] / weights[:, None]
-            moved = data.as_centres(means)
-        stays = np.isnan(moved[:, 0])  # empty, or for the cosine without a direction
-        moved[stays], means[empty] = centres[stays], centres[empty]
+        means = np.divide(sums[:, :-1], weights, out=centres.copy(), where=weights > 0)
+        moved = data.as_centres(means, otherwise=centres)
         if empty.size:
+            moved[empty] = centres[empty]
             moved = _repaired(data, plan, centres, moved, empty)
-        spreads = np.square(means - centres).sum(axis=1)
-        spreads -= np.square(means - moments.means).sum(axis=1)
-        objective = max(0.0, moments.squares.sum() + (weights * spreads).sum())
-        history.append((objective, 1 - swept.distances / (n * len(centres))))
+        skipped = 1 - swept.distances / (n * len(centres))
+        history.append((_objective(data.moments, centres, means, weights), skipped))
         callback(len(history), moved)
         shift = np.square(moved - centres).sum()
         converged, centres = empty.size == 0 and shift <= tolerance, moved
         if converged and shift == 0:
             break
-
     form = data.square_form(centres, n)
     withinss, sizes = form.to_floats(data.source.fold(measure, np.add, plan, centres, form)).T
     return Outcome(plan, centres, withinss.copy(), sizes.astype(np.int64), history, converged)
+
+
+def _objective(moments: Moments, centres: Floats, means: Floats, weights: Floats) -> float:
+    """Return the sum of squares about `centres`, from the means of their clusters."""
+    spreads = np.square(means - centres) - np.square(means - moments.means)
+    return max(0.0, moments.squares.sum() + (weights * spreads).sum())
 
 
 def _repaired(data: Data, plan: Plan, labelling: Floats, centres: Floats, empty: Ints) -> Floats:

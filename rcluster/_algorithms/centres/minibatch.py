@@ -54,9 +54,7 @@ def descend(
 
         masses = masses * (1 - _FORGETTING / np.sqrt(number)) + sums[:, -1]
         steps = (sums[:, :-1] - sums[:, -1:] * centres) / np.where(masses > 0, masses, 1)[:, None]
-        with np.errstate(invalid="ignore"):
-            moved = data.as_centres(centres + steps)
-        centres = np.where(np.isnan(moved), centres, moved)
+        centres = data.as_centres(centres + steps, otherwise=centres)
         callback(number, centres)
         if number % _BATCHES_IN_CHECK == 0 and tolerance > 0:
             recent = np.mean(history[-_BATCHES_IN_CHECK:], axis=0)[0]
