@@ -44,7 +44,7 @@ arguments, add a `theme(...)`.
 | Over 2,000 rows | `fviz_cluster` and `fviz_dend` leave out the labels unless asked for them |
 | From 100 labels | In PNG, plain ASCII labels of `fviz_cluster` are set without kerning |
 | Over 25 values of k | `fviz_nbclust` and `fviz_gap_stat` number only some |
-| Over 10,000 points | They are embedded as an image in SVG and PDF, and take one style for each cluster |
+| Over 10,000 points | They are an image in SVG and PDF, with one style for each cluster |
 | Over 1,000 widths | `fviz_silhouette` draws each cluster as one shape |
 | Over 60 objects | `fviz_dist` names only some, unless `lab_size` is given |
 | Over 400 objects | `fviz_dist` averages blocks of them |

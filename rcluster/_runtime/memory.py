@@ -7,7 +7,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def available_bytes() -> int:
-    """Return what the machine has free, or what is left of the container's limit if that is less."""
+    """Return what is free on the machine, or in the container if that is less."""
     import psutil
 
     limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else "max"
