@@ -94,3 +94,8 @@ def test_arguments_arrive_as_plain_values():
 def test_options_that_are_passed_on_are_checked_too(call, words):
     with pytest.raises(TypeError, match=words):
         call()
+
+
+def test_help_shows_plain_types():
+    assert "k: int," in str(inspect.signature(rc.large_kmeans))
+    assert [f.__name__ for f in CALLS if "Annotated" in str(inspect.signature(f))] == []

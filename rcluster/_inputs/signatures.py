@@ -4,7 +4,17 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
-from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ParamSpec,
+    TypeAlias,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from rcluster._inputs import arguments
 
@@ -29,8 +39,8 @@ def checks_types(function: Callable[_Parameters, _Result]) -> Callable[_Paramete
 
     With ``Annotated[kind, check]`` it goes through ``check(name, value)`` instead.
     """
-    parameters = inspect.signature(function).parameters
-    checks = {name: _check_of(parameter.annotation) for name, parameter in parameters.items()}
+    signature, plain = inspect.signature(function), get_type_hints(function)
+    checks = {name: _check_of(p.annotation) for name, p in signature.parameters.items()}
 
     @functools.wraps(function)
     def checked(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
@@ -38,6 +48,10 @@ def checks_types(function: Callable[_Parameters, _Result]) -> Callable[_Paramete
         named = {name: checks.get(name, _unchecked)(name, value) for name, value in kwargs.items()}
         return function(*values, *args[len(values) :], **named)  # type: ignore[arg-type]
 
+    shown = [
+        p.replace(annotation=plain.get(p.name, p.empty)) for p in signature.parameters.values()
+    ]
+    vars(checked)["__signature__"] = signature.replace(parameters=shown)  # for help()
     return checked
 
 
