@@ -21,15 +21,19 @@ KEEPS_DISS_BELOW = 100
 
 @dataclass(frozen=True)
 class Objects:
-    """Objects to be clustered; `table` and `prepared` are None if dissimilarities were given."""
+    """Objects to be clustered; `prepared` is None if dissimilarities were given."""
 
     space: Space
     index: pd.Index
     metric: str
-    table: Table | None = None
     prepared: Prepared | None = None
     given: Dissimilarity | None = None
     least: float = 0.0
+
+    @property
+    def table(self) -> Table | None:
+        """The rows, if they were given."""
+        return self.prepared and self.prepared.table
 
     def dissimilarity(self, alternative: str) -> Dissimilarity:
         """Return all the distances, or refuse with `alternative` if they cannot fit in memory."""
@@ -62,4 +66,4 @@ def objects_of_rows(table: Table, metric: str, stand: bool) -> Objects:
     """Take in `table`, which with `stand` is standardised in place."""
     metric = choice("metric", metric, ("euclidean", "manhattan"))
     prepared = prepare(table, metric, stand)
-    return Objects(prepared.rows, table.index, metric, table, prepared)
+    return Objects(prepared.rows, table.index, metric, prepared)

@@ -27,14 +27,11 @@ def centred_letters(
     labels: Sequence[str], places: Floats, colours: Any, size: float
 ) -> PathCollection:
     """Return simple `labels` of `size` pixels, with the middles of their baselines at `places`."""
-    font, lengths = (
-        FontProperties(fname=findfont(FontProperties()), size=size),
-        [len(label) for label in labels],
-    )
+    font = FontProperties(fname=findfont(FontProperties()), size=size)
     text = "".join(labels)
     known = {letter: _glyph(letter, font) for letter in set(text)}
     widths = np.array([known[letter][1] for letter in text])
-    owners = np.repeat(np.arange(len(labels)), lengths)
+    owners = np.repeat(np.arange(len(labels)), [len(label) for label in labels])
     totals = np.bincount(owners, widths, len(labels))
     offsets = places[owners]
     offsets[:, 0] += (widths.cumsum() - widths) - (totals.cumsum() - totals / 2)[owners]

@@ -28,8 +28,8 @@ def whole_rows(x: Any) -> Any:
 
 def stacked(parts: list[Any], frame: Any) -> Any:
     """Return the matrix of `parts`, which are the delayed partitions of `frame`."""
-    types = (working_type(getattr(dtype, "numpy_dtype", dtype)) for dtype in frame.dtypes)
-    dtype, p = np.result_type(np.float32, *types), len(frame.columns)
+    types = (getattr(dtype, "numpy_dtype", dtype) for dtype in frame.dtypes)
+    dtype, p = working_type(*types), len(frame.columns)
     lengths = delayed([delayed(len)(part) for part in parts]).compute()
     chunks = (delayed(_numbers)(part, dtype) for part in parts)
     pairs = zip(chunks, lengths, strict=True)
@@ -41,7 +41,7 @@ def labels_of_array(array: Any, label: Any, imposed: Mapping[int, int]) -> Any:
 
     def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
         first = block_info[0]["array-location"][0][0]
-        labels = np.array(_labelled(label, rows, block_index(first, len(rows))))
+        labels = _labelled(label, rows, block_index(first, len(rows)))
         for position, own in imposed.items():
             if 0 <= position - first < len(rows):
                 labels[position - first] = own

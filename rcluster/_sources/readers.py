@@ -33,7 +33,7 @@ class FrameReader:
             for j, (_, column) in enumerate(frame.items())
         ]
         self.shape = frame.shape
-        self.dtype = np.result_type(np.float32, *{working_type(c.dtype) for c in self._columns})
+        self.dtype = working_type(*(column.dtype for column in self._columns))
 
     def read(self, rows: slice | Ints) -> NDArray[Any]:
         """Return `rows`, in column order."""

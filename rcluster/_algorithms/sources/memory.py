@@ -12,9 +12,10 @@ from rcluster._runtime.arrays import Ints
 _Result = TypeVar("_Result")
 
 
-def working_type(dtype: Any) -> np.dtype[Any]:
-    """Return the type that kernels read: float32 stays float32, and all else is float64."""
-    return np.dtype(np.float32 if dtype.kind == "f" and dtype.itemsize <= 4 else np.float64)
+def working_type(*dtypes: Any) -> np.dtype[Any]:
+    """Return the type that kernels read: float32 if all `dtypes` are short floats, else float64."""
+    is_short = all(dtype.kind == "f" and dtype.itemsize <= 4 for dtype in dtypes)
+    return np.dtype(np.float32 if is_short else np.float64)
 
 
 class ArrayReader(NamedTuple):
