@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rcluster as rc
-from conformance.cases import assert_as_in_r, make_rows
+from conformance.cases import assert_as_in_r, make_rows, seed_stream
 from rcluster.validate._comparison import side_by_side
 from rcluster.validate._session import RUnavailable
 
@@ -134,3 +134,26 @@ def test_r_answers_where_the_distances_are_meaningless(r, function, x, message):
     comparison = side_by_side(r, function, x, 2)
     assert comparison.r_error is None
     assert message in comparison.error
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("kind", ["gaussian", "rounded", "duplicated", "binary"])
+def test_hopkins_statistic(r, kind, seed):
+    rng = np.random.default_rng(seed)
+    x = make_rows(rng, kind, 60, 1 + seed % 5)
+    x = np.c_[x, np.full(60, 0.3)] if seed % 4 == 0 else x
+    own_seed = {"seed": seed} if seed % 2 else {}
+    call = rc.get_clust_tendency
+    seed_stream(seed)
+    with rc.options(r_faults=True):
+        assert side_by_side(r, call, x, 2 + seed, graph=False, **own_seed).differences == []
+    found = side_by_side(r, call, x, 2 + seed, graph=False, **own_seed)
+    assert bool(found.differences) == bool(found.announced)
+
+
+@pytest.mark.parametrize("stand", [False, True])
+@pytest.mark.parametrize("clusterer", ["kmeans", "pam", "hclust", "diana"])
+def test_eclust_does_not_measure_distances_again(r, clusterer, stand):
+    d = rc.dist(make_rows(np.random.default_rng(0), "gaussian", 30, 2))
+    found = assert_as_in_r(r, rc.eclust, d, clusterer, 3, stand=stand, graph=False)
+    assert bool(found.announced) == (clusterer != "kmeans")

@@ -47,7 +47,10 @@ def test_dendrogram(r, case):
     k, heights = int(rng.integers(2, 6)), np.unique(tree.height)
     cut = {"k": k} if case["cut"] == "k" else {"h": heights[-k] * 1.01}
     options = {"horiz": case["horiz"], **cut, **STYLES[case["style"]]}
-    ours, theirs = build_both(r, rc.fviz_dend, x=tree, **options)
+    if case["style"] == "boxes" and heights[-1] < 5:  # R's own bottom would dwarf this tree
+        options["lower_rect"] = -heights[-1] / 4
+    with rc.options(r_faults=True):
+        ours, theirs = build_both(r, rc.fviz_dend, x=tree, **options)
     assert_same_plot(ours, theirs)
     np.testing.assert_allclose(ours.ranges, theirs.ranges, **TOLERANCE)
 

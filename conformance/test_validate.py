@@ -245,3 +245,83 @@ def test_the_hopkins_statistic_is_explained():
     report = against_r(rc.get_clust_tendency, US, 10, graph=False)
     assert not report.identical
     assert report.explanation.startswith("A known fault of R")
+    assert report.explanation.endswith("With r_faults=True the two are identical.")
+
+
+def test_nothing_uncompared_is_marked_identical(saved):
+    path = saved("us")
+    report = compare(rc.data("USArrests") * 1000, path)
+    assert not report.identical
+    assert not report.table["identical"].any()
+    assert not compare(rc.data("iris"), path).table["identical"].any()
+    assert not compare(rc.kmeans(US, 3), saved("pam(us, 3)")).table["identical"].any()
+    assert "call" not in compare(FIT, saved("pam(us, 3)")).table.index
+    assert "FUNcluster" not in against_r(rc.clusGap, US, rc.pam, 3, B=2).table.index
+
+
+def test_a_difference_is_charged_to_its_column_whatever_that_is_called(saved):
+    path = saved("data.frame(`a$b[1]` = 1:2, call = 1:2, c = 1:2, check.names = FALSE)")
+    report = compare(pd.DataFrame({"a$b[1]": [1, 3], "call": [1, 4], "c": [1, 2]}), path)
+    assert report.table["identical"].to_dict() == {"a$b[1]": False, "call": False, "c": True}
+
+
+@pytest.mark.parametrize(
+    ("code", "ours"),
+    [("us", US), ("as.matrix(iris[1:4])", rc.data("iris").iloc[:, :4]), ("as.data.frame(us)", US)],
+)
+def test_a_frame_equals_a_matrix_of_the_same_numbers(saved, code, ours):
+    assert compare(ours, saved(code)).identical
+
+
+@pytest.mark.parametrize(
+    ("code", "make"),
+    [
+        ("pam(x, 3)", lambda x: rc.pam(x, 3)),
+        ("pam(dist(x), 3)", lambda x: rc.pam(rc.dist(x), 3)),
+        ("clara(x, 3)", lambda x: rc.clara(x, 3)),
+        ("kmeans(x, x[1:3, ])", lambda x: rc.kmeans(x, x[:3])),
+        ("agnes(x)", rc.agnes),
+        ("cutree(hclust(dist(x)), 3)", lambda x: rc.cutree(rc.hclust(rc.dist(x)), 3)),
+        ("x", lambda x: x),
+    ],
+)
+def test_rows_numbered_from_0_are_no_difference(saved, code, make):
+    path = saved(f"{{x <- iris[iris$Sepal.Width != 3.2, 1:4]; {code}}}")
+    x = rc.data("iris").query("`Sepal.Width` != 3.2").iloc[:, :4]
+    report = compare(make(x), path)
+    assert report.identical, report
+    assert "pandas counts from 0" in report.explanation
+    assert not compare(make(x.set_axis(x.index * 2)), path).identical
+
+
+@pytest.mark.parametrize("unit", [1e-10, 1, 1e3, 1e12])
+def test_tolerances_are_relative_to_each_component(saved, unit):
+    d = rc.as_dist(D.values * unit)
+    assert against_r(rc.cluster_stats, d, FIT.cluster.to_numpy(), FIT.cluster.to_numpy()).identical
+    path = saved(f"prcomp(us[, ] * {unit!r})")
+    assert compare(rc.prcomp(US * unit), path).identical
+    assert not compare(rc.prcomp(US * unit * 1.001), path).table.loc["sdev", "identical"]
+
+
+def test_the_users_profile_and_folder_do_not_matter(tmp_path):
+    (tmp_path / ".Rprofile").write_text(
+        "options(digits = 3, width = 40, OutDec = ','); kmeans <- function(...) stop(); print(1)\n"
+        f".libPaths({str(tmp_path)!r})\n"
+    )
+    (tmp_path / "random.py").write_text("raise SystemExit")
+    program = """
+import rcluster as rc
+from rcluster.validate import against_r
+from rcluster.validate._session import RSession
+print(against_r(rc.kmeans, rc.data("USArrests"), 3).identical)
+with RSession() as r:
+    print(r.evaluate(".libPaths()").data[0])
+"""
+    output = subprocess.check_output([sys.executable, "-P", "-c", program], cwd=tmp_path, text=True)
+    assert output.split() == ["True", str(tmp_path)]
+
+
+def test_a_report_is_saved_only_as_a_page(tmp_path):
+    with pytest.raises(ValueError, match=r"must end in \.html"):
+        against_r(rc.dist, [1, 2]).save(tmp_path / "x.pdf")
+    assert list(tmp_path.iterdir()) == []

@@ -150,17 +150,6 @@ def test_medoids_can_start_from_row_names():
     assert set(fit.medoids.index) == {"Texas", "Maine"}
 
 
-def test_names_in_another_order_are_matched_or_refused():
-    x = rc.data("USArrests")
-    labels = rc.pam(x, 3).cluster
-    with pytest.warns(rc.DiffersFromR, match="matched by name"):
-        shuffled = rc.silhouette(labels[::-1], data=x)
-    pd.testing.assert_frame_equal(shuffled.to_frame(), rc.silhouette(labels, data=x).to_frame())
-    pd.testing.assert_frame_equal(rc.scale(x, x.min()[::-1]), rc.scale(x, x.min().to_numpy()))
-    with pytest.raises(ValueError, match="not in the order of its rows"):
-        rc.as_dist(rc.dist(x).as_matrix().iloc[:, ::-1])
-
-
 def test_the_input_is_never_changed():
     x, matrix = GAPPY.copy(), rc.dist(GAPPY).as_matrix().to_numpy(copy=True)
     rc.scale(x), rc.pam(x, 2, stand=True), rc.pam(matrix, 2, diss=True), rc.as_dist(matrix)

@@ -85,7 +85,7 @@ def test_hartigan_wong_ends_where_no_single_move_helps(seed):
     x = rng.normal(size=(rng.integers(20, 300), rng.integers(1, 5)))
     rc.set_seed(seed)
     fit = rc.kmeans(x, int(rng.integers(3, 9)), iter_max=100)
-    own, sizes = fit.cluster.to_numpy() - 1, fit.size.to_numpy()
+    own, sizes = fit.cluster - 1, fit.size.to_numpy()
     squares, rows = cdist(x, fit.centers, "sqeuclidean"), np.arange(len(x))
     savings = squares[rows, own] * sizes[own] / np.maximum(sizes[own] - 1, 1)
     squares[rows, own] = np.inf
@@ -100,9 +100,9 @@ def test_columns_are_matched_by_name():
         assert str(rc.kmeans(US, US.iloc[:3, ::-1])) == str(fit)
     assert fit.predict(US.iloc[:, ::-1]).equals(fit.cluster)
     weights = pd.Series([1, 2, 3, 4], US.columns)
-    assert str(rc.daisy(US, "gower", weights=weights[::-1])) == str(
-        rc.daisy(US, "gower", weights=[1, 2, 3, 4])
-    )
+    with pytest.warns(rc.DiffersFromR, match="matched by name"):
+        reordered = rc.daisy(US, "gower", weights=weights[::-1])
+    assert str(reordered) == str(rc.daisy(US, "gower", weights=[1, 2, 3, 4]))
 
 
 def test_daisy_takes_text_as_nominal_whatever_holds_it():

@@ -104,7 +104,7 @@ pickle.dump([(fit.centers, fit.cluster) for fit in fits], sys.stdout.buffer)
     for (x, k), (centres, labels) in zip(cases, pickle.loads(output), strict=True):
         fit = rc.large_kmeans(x, k, seed=1)
         assert fit.centers.equals(centres)
-        assert fit.cluster.equals(labels)
+        np.testing.assert_array_equal(fit.cluster, labels)
 
 
 @pytest.mark.parametrize("shape", [(60_000, 4, 20), (12_000, 50, 130)], ids=str)
@@ -124,7 +124,7 @@ def test_a_seed_gives_the_same_bits_on_any_number_of_threads(shape, options):
             pickle.dumps([np.asarray(part) for part in (fit.centers, fit.cluster, fit.withinss)])
         )
     assert len(fits) == 1
-    assert fit.predict(x).equals(fit.cluster)
+    np.testing.assert_array_equal(fit.predict(x), fit.cluster)
     assert fit.size.min() > 0
     assert rc.runif(1) == pytest.approx(0.2655087)
 
@@ -211,7 +211,7 @@ def test_seedings_find_small_distant_groups_and_restarts_help():
         assert rc.large_kmeans(x, 12, init=init, seed=0).tot_withinss < 2.2 * len(x)
     one, many = (rc.large_kmeans(x, 12, init="random", nstart=n, seed=0) for n in (1, 20))
     assert many.tot_withinss < one.tot_withinss
-    assert many.predict(x).equals(many.cluster)
+    np.testing.assert_array_equal(many.predict(x), many.cluster)
 
 
 def test_published_faults():

@@ -21,7 +21,9 @@ from rcluster._plot.repel import repelled
 
 US = rc.scale(rc.data("USArrests"))
 FIT = rc.pam(US, 3)
-pytestmark = pytest.mark.filterwarnings("error::plotnine.exceptions.PlotnineWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::plotnine.exceptions.PlotnineWarning", "ignore:The Hopkins statistic"
+)
 
 FIGURES = {
     "cluster": lambda: FIT.plot(repel=True, star_plot=True, show_clust_cent=True),
@@ -106,7 +108,8 @@ def test_scikit_learn_clusterers():
 
 
 def test_rows_are_matched_to_labels_by_name():
-    plot = rc.fviz_cluster(rc.pam(rc.dist(US), 3), US[::-1])
+    with pytest.warns(rc.DiffersFromR, match="matched by name"):
+        plot = rc.fviz_cluster(rc.pam(rc.dist(US), 3), US[::-1])
     assert plot.data["cluster"].tolist() == FIT.cluster[::-1].tolist()
 
 
@@ -172,9 +175,10 @@ def test_the_shortcut_for_many_points_draws_the_same_picture(monkeypatch, additi
 
 def test_repelled_labels_do_not_overlap():
     anchors = np.random.default_rng(0).normal(200, 25, (20, 2))
-    centres = repelled(anchors, np.tile([40.0, 12], (20, 1)), np.array([[0, 0], [400, 400]]))
+    sizes, bounds = np.tile([40.0, 12], (20, 1)), np.array([[0, 0], [400, 400]])
+    centres, share = repelled(anchors, sizes, bounds, np.zeros(20))
     gaps = np.abs(centres[:, None] - centres)[np.triu_indices(20, 1)]
-    assert (gaps >= [39, 11]).any(axis=1).all()
+    assert (gaps >= share * np.array([39, 11])).any(axis=1).all()
 
 
 def test_the_elbow_and_a_function_of_the_user():

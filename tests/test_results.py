@@ -32,11 +32,11 @@ def test_a_result_cannot_be_changed(function):
     fit = function(x, 3)
     text, labels = str(fit.summary()), fit.cluster.tolist()
     x[:] = 0
-    for part in (fit.cluster, fit.medoids, fit.clusinfo, fit.data, fit.silinfo.widths):
+    for part in (fit.medoids, fit.clusinfo, fit.data, fit.silinfo.widths):
         with suppress(ValueError):  # pandas 2 refuses; pandas 3 copies on write
             part.iloc[0] = 99
         part.index = part.index[::-1]
-    for array in (fit.medoid_indices, fit.diss.values):
+    for array in (fit.cluster, fit.medoid_indices, fit.diss.values):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
     with pytest.raises(AttributeError):
@@ -125,3 +125,22 @@ def test_scale_keeps_the_form_of_its_input():
     assert rc.scale(ARRESTS["Rape"]).equals(scaled["Rape"])
     np.testing.assert_array_equal(rc.scale(ARRESTS.to_numpy()), scaled)
     assert len(pd.concat([scaled, scaled])) == 100
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        rc.dist,
+        lambda x: rc.daisy(x.rename(index="a long name for row {}".format)),
+        lambda x: rc.pam(x.rename(index="a long name for row {}".format), 2),
+        lambda x: rc.large_kmeans(x, 1500, init=x[:1500]),
+        lambda x: rc.silhouette(np.arange(len(x)) % 2, data=x),
+        lambda x: rc.prcomp(x.T),
+        rc.diana,
+    ],
+)
+def test_repr_is_a_screen_or_two_of_each_part(make):
+    text = repr(make(pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 60)))))
+    assert "print() shows more" in text
+    assert len(text) < 30_000
+    assert text.count("\n") < 400

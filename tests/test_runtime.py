@@ -18,7 +18,7 @@ import pytest
 
 import rcluster as rc
 from rcluster._runtime import memory, progress
-from rcluster._runtime.jit import _CacheFiles
+from rcluster._runtime.cache import CacheFiles
 from rcluster._runtime.options import settings
 from rcluster._runtime.threads import LONGEST_BLOCK, run_blocks
 
@@ -128,11 +128,117 @@ def test_a_job_too_large_for_memory_is_refused_with_its_size(monkeypatch):
         rc.clara(np.zeros((60_000, 1)), 2, sampsize=30_000)
 
 
-def test_what_the_process_holds_counts_against_a_containers_limit(monkeypatch, tmp_path):
-    (limit := tmp_path / "memory.max").write_text("0\n")
-    monkeypatch.setattr(memory, "_CONTAINER_LIMIT", limit)
+@pytest.mark.parametrize(
+    ("membership", "limits"),
+    [
+        ("0::/", {"memory.max": 10**9}),
+        ("0::/slurm/job/step", {"slurm/job/step/memory.max": "max", "slurm/job/memory.max": 10**9}),
+        ("5:cpu:/\n4:memory:/slurm/job", {"memory/slurm/job/memory.limit_in_bytes": 10**9}),
+        ("4:memory:/docker/not-mounted", {"memory/memory.limit_in_bytes": 10**9}),
+    ],
+)
+def test_a_control_groups_limit_counts_less_what_is_held(monkeypatch, tmp_path, membership, limits):
+    (tmp_path / "cgroup").write_text(membership)
+    for name, limit in limits.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{limit if limit == 'max' else 4 * limit}\n")
+    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "cgroup")
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
     before, held = memory.available_bytes(), np.ones(25_000_000)
-    assert before - memory.available_bytes() > 0.9 * held.nbytes
+    assert 4e9 > before > memory.available_bytes() + 0.9 * held.nbytes
+
+
+@pytest.mark.parametrize("kind", ["RLIMIT_AS", "RLIMIT_DATA"])
+def test_a_ulimit_is_honoured(kind):
+    program = f"""
+import resource, numpy as np, rcluster as rc
+resource.setrlimit(resource.{kind}, [3 * 10**9] * 2)
+try:
+    rc.dist(np.zeros((30_000, 1)))
+except ValueError as error:
+    print(error)
+"""
+    assert b"would need 3.6 GB" in subprocess.check_output([sys.executable, "-c", program])
+
+
+def test_a_processor_quota_limits_the_threads():
+    program = "import rcluster as rc; print(rc.options())"
+    quota = os.environ | {"NUMBA_NUM_THREADS": "64", "LOKY_MAX_CPU_COUNT": "1"}
+    assert b"threads=1," in subprocess.check_output([sys.executable, "-c", program], env=quota)
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: rc.kmeans(X, 3, nstart=10**9), "'nstart'"),
+        (lambda: rc.pam(X, 3, nstart=10**9), "'nstart'"),
+        (lambda: rc.nbclust(X, rc.kmeans, nstart=10**9), "'nstart'"),
+        (lambda: rc.clusGap(X, rc.pam, 3, B=10**9), "'B'"),
+        (lambda: rc.large_kmeans(X, 3, algorithm="minibatch", batch_size=10**9), "'batch_size'"),
+    ],
+)
+def test_an_enormous_count_is_refused_by_name(monkeypatch, call, name):
+    monkeypatch.setattr(memory, "available_bytes", lambda: 3 * 10**10)
+    with pytest.raises(ValueError, match=f"{name} = 1,000,000,000 would need"):
+        call()
+
+
+def test_many_short_calls_leave_no_more_threads_than_were_asked_for():
+    before = set(threading.enumerate())
+    with rc.options(threads=3):
+        for _ in range(300):
+            run_blocks(lambda start, stop: None, 100, LONGEST_BLOCK)
+        assert len(set(threading.enumerate()) - before) <= 3
+
+
+def test_a_fork_while_another_thread_compiles(tmp_path):
+    program = """
+import os, signal, threading, warnings, numpy as np, rcluster as rc
+from numba.core import event
+warnings.simplefilter("ignore")
+compiling = threading.Event()
+class Listener(event.Listener):
+    def on_start(self, _): compiling.set()
+    def on_end(self, _): pass
+event.register("numba:compile", Listener())
+threading.Thread(target=rc.rnorm, args=(10**7,)).start()
+compiling.wait()
+if os.fork() == 0:
+    signal.alarm(60)
+    print(rc.runif(10**7).size, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env) == b"10000000\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "rc.dist(rng.normal(size=(4000, 500)), 'minkowski', p=3)",
+        "rc.diana(np.ones(4000 * 3999 // 2), diss=True)",
+    ],
+    ids=["minkowski", "diana"],
+)
+def test_long_work_returns_to_python_often_enough_for_ctrl_c(call):
+    program = f"""
+import signal, time, numpy as np, rcluster as rc
+rng = np.random.default_rng(0)
+rc.dist(rng.normal(size=(600, 50)), "minkowski", p=3), rc.diana(rc.dist(rng.normal(size=(600, 2))))
+ticks = [time.process_time()]
+def tick(*_):
+    ticks.append(time.process_time())
+    if ticks[-1] > ticks[0] + 2:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        print(np.diff(ticks).max() < 1)
+        raise SystemExit
+signal.signal(signal.SIGALRM, tick)
+signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+with rc.options(threads=1):
+    {call}
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"True\n"
 
 
 def test_the_cache_is_used_until_any_kernel_source_changes(tmp_path):
@@ -153,15 +259,43 @@ print(round(rc.runif(1)[0], 4), sum(fill_uniform.stats.cache_hits.values()))
     callee = tmp_path / "rcluster/_rbase/stream.py"
     callee.write_text(callee.read_text().replace("word * 2.0**-32", "word * 2.0**-33"))
     assert run() == b"0.1328 0\n"
+    assert len(list((tmp_path / "cache").rglob("*.nb?"))) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda code: b"", lambda code: code[: len(code) // 2], lambda code: code[:99] + bytes(9000)],
+    ids=["empty", "half written", "zeroed"],
+)
+def test_a_damaged_cache_file_is_not_loaded(tmp_path, damage):
+    files = CacheFiles(str(tmp_path), "kernel")
+    files.save("key", bytes(range(256)) * 40)
+    (path,) = tmp_path.iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert files.load("key") is None
+    files.save("key", "again")
+    assert files.load("key") == "again"
+
+
+def test_a_full_disk_only_loses_the_cache(tmp_path):
+    program = """
+import resource, signal, rcluster as rc
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+print(rc.runif(10**7).size)
+"""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env) == b"10000000\n"
+    assert list(tmp_path.rglob("*.nb?")) == []
 
 
 def test_signatures_never_share_a_cache_file(tmp_path):
     """Two processes that each save before they see the other's index must not collide."""
     for name, key in (("first", "float32"), ("second", "float64")):
         (tmp_path / name).mkdir()
-        _CacheFiles(str(tmp_path / name), "kernel").save(key, key)
+        CacheFiles(str(tmp_path / name), "kernel").save(key, key)
     shutil.copytree(tmp_path / "second", tmp_path / "first", dirs_exist_ok=True)
-    merged = _CacheFiles(str(tmp_path / "first"), "kernel")
+    merged = CacheFiles(str(tmp_path / "first"), "kernel")
     assert (merged.load("float32"), merged.load("float64")) == ("float32", "float64")
 
 

@@ -3,7 +3,11 @@
 import decimal
 import hashlib
 import os
+import pickle
 import signal
+import threading
+import time
+import uuid
 
 import dask.array as da
 import dask.dataframe as dd
@@ -18,7 +22,7 @@ from distributed import Client, LocalCluster
 
 import rcluster as rc
 from rcluster._sources import dask as dask_source
-from rcluster._sources import readers
+from rcluster._sources import files
 
 N = 6000
 RNG = np.random.default_rng(0)
@@ -36,13 +40,16 @@ FILES = (
     "parquet lists",
 )
 KINDS = (*FILES, "dask array", "dask frame")
+LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
 pytestmark = pytest.mark.filterwarnings("ignore:large_kmeans did not converge")
 
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     """Return a function that puts an array into a source of some kind, in many small blocks."""
-    monkeypatch.setattr(readers, "_BYTES_IN_READ", 1)
+    monkeypatch.setattr(files, "_BYTES_IN_READ", 1)
+    monkeypatch.setattr(files, "_MOST_BYTES_KEPT", 0)
+    monkeypatch.setattr(files, "VALUES_IN_BLOCK", 4000)
 
     def stored(kind, x):
         path, frame = tmp_path / "rows", pd.DataFrame(x).rename(columns="v{}".format)
@@ -200,13 +207,13 @@ def test_a_writable_map_is_not_written(store, tmp_path):
 
 def test_blocks_that_cannot_have_changed_are_not_read(store, monkeypatch):
     x = np.r_[np.linspace(0, 1, 1800), 1e3 + np.linspace(0, 1, N - 1800) ** 3][:, None]
-    source, read, reads = store("zarr", x), readers.StoreReader.read, []
+    source, read, reads = store("zarr", x), files.StoreReader.read, []
 
     def counting(self, rows):
         reads.extend([rows.start] * (rows.stop > rows.start))
         return read(self, rows)
 
-    monkeypatch.setattr(readers.StoreReader, "read", counting)
+    monkeypatch.setattr(files.StoreReader, "read", counting)
     fit = rc.large_kmeans(source, 4, init=x[[0, -3, -2, -1]], tol=0)
     assert reads.count(0) <= 5 < fit.iter
 
@@ -214,8 +221,7 @@ def test_blocks_that_cannot_have_changed_are_not_read(store, monkeypatch):
 def test_a_cluster_of_processes_survives_the_loss_of_a_worker():
     expected = rc.large_kmeans(WIDE, 70, seed=0, iter_max=12, tol=0)
     expected_clara = rc.clara(NARROW, 4)
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster) as client:
         killed = []
 
         def kill_a_worker(iteration, _centres):
@@ -319,3 +325,100 @@ def test_a_path_of_another_format_gets_advice(name):
         rc.large_kmeans(name, 2)
     with pytest.raises(TypeError, match="read that first"):
         rc.kmeans(name, 2)
+
+
+@pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
+def test_the_labels_of_a_file_go_by_position_whatever_index_it_stores(tmp_path, function):
+    shuffled = pd.DataFrame(NARROW, columns=[*"abcd"]).sample(frac=1, random_state=0)
+    shuffled.to_parquet(tmp_path / "x.parquet")
+    fit = function(tmp_path / "x.parquet", 3)
+    labelled = pd.read_parquet(tmp_path / "x.parquet").assign(cluster=fit.cluster)
+    np.testing.assert_array_equal(labelled["cluster"], fit.predict(shuffled))
+
+
+@pytest.mark.parametrize("how", ["sorted", "shuffled"])
+def test_clara_names_the_rows_of_a_dask_frame_by_their_index(how):
+    table = pd.DataFrame(NARROW + RNG.random((N, 4)), np.arange(N)[::-1] * 3, [*"abcd"])
+    frame = dd.from_pandas(table, 5)
+    fit = rc.clara(frame.shuffle("a") if how == "shuffled" else frame, 3)
+    pd.testing.assert_frame_equal(table.loc[fit.medoids.index], fit.medoids)
+    np.testing.assert_array_equal(rc.dist(table.loc[fit.sample]), fit.diss)
+
+
+def test_weights_are_matched_to_a_dask_frame_by_name():
+    table = pd.DataFrame(NARROW, columns=[*"abcd"])
+    weights = pd.Series(RNG.random(N)).sample(frac=1, random_state=0)
+    found = rc.large_kmeans(dd.from_pandas(table, 4), 3, weights=weights, seed=0)
+    assert_same_kmeans(found, rc.large_kmeans(table, 3, weights=weights.sort_index(), seed=0))
+
+
+@pytest.mark.parametrize("rows", [N, 100], ids=["as long", "shorter"])
+@pytest.mark.parametrize("kind", ["small npy", "npy", "memmap", "parquet", "zarr"])
+def test_a_file_that_is_saved_again_ends_the_fit(store, tmp_path, monkeypatch, kind, rows):
+    source, other = store(kind.removeprefix("small "), NARROW), NARROW[::-1][:rows]
+    if kind == "small npy":
+        monkeypatch.undo()
+
+    def save_again(*_):
+        time.sleep(0.02)  # a file's time is that coarse
+        if kind == "zarr":
+            zarr.open_array(tmp_path / "rows", mode="r+")[:rows] = other
+        else:
+            store(kind.removeprefix("small ").replace("memmap", "npy"), other)
+
+    with pytest.raises(ValueError, match="was changed while it was being read"):
+        rc.large_kmeans(source, 5, seed=0, callback=save_again)
+
+
+@pytest.mark.parametrize("kind", ["dask array", "dask frame"])
+@pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
+def test_a_fit_on_dask_is_pickled_without_its_rows(store, kind, function):
+    fit = function(store(kind, WIDE), 3)
+    content = pickle.dumps(fit)
+    assert len(content) < WIDE.nbytes / 5
+    loaded = pickle.loads(content)
+    np.testing.assert_array_equal(loaded.cluster, fit.cluster.compute())
+    np.testing.assert_array_equal(loaded.predict(WIDE), loaded.cluster)
+
+
+def test_predict_finds_the_fits_column_of_lists(tmp_path):
+    path = tmp_path / "x.parquet"
+    pd.DataFrame({"id": range(N), "other": list(WIDE), "e": list(NARROW)}).to_parquet(path)
+    for fit in (rc.large_kmeans(path, 2, columns=["e"]), rc.clara(path, 2, columns=["e"])):
+        np.testing.assert_array_equal(fit.predict(path), fit.cluster)
+
+
+def test_parts_may_be_empty_or_of_other_numeric_types_or_listed(tmp_path):
+    table = pd.DataFrame(NARROW, columns=[*"abcd"])
+    table.loc[:999, "a"] = 1
+    parts = [pd.DataFrame({"a": []}, dtype=object), table[:1000].astype({"a": int}), table[1000:]]
+    paths = [tmp_path / f"{number}.parquet" for number in range(3)]
+    for part, path in zip(parts, paths, strict=True):
+        part.to_parquet(path)
+    for source in (tmp_path, paths, tuple(map(str, paths))):
+        assert_same_kmeans(rc.large_kmeans(source, 3, seed=0), rc.large_kmeans(table, 3, seed=0))
+
+
+@pytest.mark.parametrize(
+    "options", [{"n_workers": 1, "memory_limit": 0}, {"n_workers": 0}], ids=str
+)
+def test_small_rows_are_made_once_when_a_cluster_names_no_capacity(tmp_path, options):
+    def made(rows):
+        (tmp_path / uuid.uuid4().hex).touch()
+        return rows
+
+    x = da.from_array(NARROW, (2000, -1)).map_blocks(made, meta=NARROW[:0])
+    with LocalCluster(**LOOPBACK, **options) as cluster, Client(cluster):
+        threading.Timer(0.3, cluster.scale, [1]).start()
+        assert rc.large_kmeans(x, 3, seed=0).iter > 2
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_bounds_stay_with_chunks_that_are_not_kept(monkeypatch):
+    monkeypatch.setattr(dask_source, "_SHARE_OF_MEMORY", 0)
+    x = da.from_array(NARROW, (500, -1)).map_blocks(np.copy)
+    expected = rc.large_kmeans(NARROW, 6, init=NARROW[:6], iter_max=15, tol=0)
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster):
+        fit = rc.large_kmeans(x, 6, init=NARROW[:6], iter_max=15, tol=0)
+    assert_same_kmeans(fit, expected)
+    assert fit.history["skipped"].mean() > 0.85 * expected.history["skipped"].mean()

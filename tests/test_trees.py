@@ -29,7 +29,7 @@ def test_without_ties_the_linkage_is_scipys(method, in_scipy):
 @pytest.mark.parametrize("build", BUILDERS)
 def test_cuts_nest_and_scipy_reads_the_tree(build, seed):
     tree = build(rc.dist(np.random.default_rng(seed).integers(0, 4, (30, 3))))
-    cuts = rc.cutree(tree, np.arange(1, 31))
+    cuts = pd.DataFrame(rc.cutree(tree, np.arange(1, 31)), columns=range(1, 31))
     assert cuts.nunique().tolist() == list(range(1, 31))
     for k in range(1, 30):
         assert (cuts.groupby(k + 1)[k].nunique() == 1).all()
@@ -43,7 +43,7 @@ def test_a_tree_as_deep_as_it_has_leaves(build):
         rc.dist(1.01 ** np.arange(1500) if build is not rc.diana else 1.2 ** np.arange(1500))
     )
     assert len(tree.plot(k=3, show_labels=False).data) == 4 * 1499
-    assert rc.cutree(tree, 2).value_counts().min() < 20
+    assert np.bincount(rc.cutree(tree, 2))[1:].min() < 20
 
 
 @pytest.mark.parametrize("build", BUILDERS)
@@ -85,7 +85,7 @@ def test_a_prefix_of_manhattan_is_manhattan():
         (lambda: rc.cutree(TREE, True), TypeError, "numbers"),
         (lambda: rc.hcut(US, 50), ValueError, "less than the 50"),
         (lambda: rc.fviz_dend(TREE, 2, 1), ValueError, "exactly one"),
-        (lambda: rc.fviz_dend(TREE, h=0), ValueError, "lowest join"),
+        (lambda: rc.fviz_dend(TREE, h=np.nan), ValueError, "'h'"),
         (lambda: rc.fviz_dend(TREE, label_cols=["red", "blue"]), ValueError, "1 or 50"),
         (lambda: rc.prcomp(US.assign(same=1), scale_=True), ValueError, "same"),
         (lambda: rc.prcomp(US.assign(gap=np.nan)), ValueError, "gap"),

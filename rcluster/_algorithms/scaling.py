@@ -13,15 +13,30 @@ class Scaling(NamedTuple):
 
     center: Floats
     scale: Floats
+    extremes: Floats  # each variable's least and greatest value, before it is scaled
 
     def apply(self, variables: Floats) -> None:
         """Standardise `variables`; one whose scale is zero becomes missing."""
         variables -= self.center[:, None]
         variables /= np.where(self.scale == 0, np.nan, self.scale)[:, None]
 
+    def is_due(self, variables: Floats) -> bool:
+        """Tell by their ranges whether `variables` are like those before scaling, or after it."""
+        found, scaled = extremes_of(variables), self.extremes.copy()
+        self.apply(scaled)
+        as_before, as_after = np.abs(found - self.extremes), np.abs(found - scaled)
+        return bool(
+            np.count_nonzero(as_before < as_after) >= np.count_nonzero(as_after < as_before)
+        )
+
+
+def extremes_of(variables: Floats) -> Floats:
+    """Return the least and the greatest value of each variable, as two columns."""
+    return np.column_stack([np.fmin.reduce(variables, axis=1), np.fmax.reduce(variables, axis=1)])
+
 
 def mean_and_absolute_deviation(variables: Floats, is_integer: bool) -> Scaling:
     """Find the scaling that ``stand = TRUE`` means in the cluster package."""
     center = one_pass_means(variables)
     pivot = center if is_integer else two_pass_means(variables)
-    return Scaling(center, mean_deviations(variables, pivot))
+    return Scaling(center, mean_deviations(variables, pivot), extremes_of(variables))

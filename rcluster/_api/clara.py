@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.distance.spaces import JaccardRows
 from rcluster._algorithms.distance.storage import to_condensed
@@ -26,13 +26,13 @@ from rcluster._api.medoid_fits import (
     silhouette_info,
 )
 from rcluster._inputs.arguments import choice, listing
-from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
+from rcluster._inputs.names import Names
 from rcluster._inputs.recording import current_call, records_call, was_given
 from rcluster._inputs.signatures import Level, checks_types
 from rcluster._inputs.table import Table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.stream import stream
-from rcluster._results.base import labels_series
+from rcluster._results.base import labels_on
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Ints
@@ -104,7 +104,7 @@ def clara(
 
     Returns
     -------
-    Clara, or pandas.Series with `cluster_only`
+    Clara, or its labels with `cluster_only`
 
     Examples
     --------
@@ -120,13 +120,13 @@ def clara(
     if keep_data and not medoids_x:
         raise ValueError("when 'medoids.x' is FALSE, 'keep.data' must be too")
     given = (BlockedInput if lives_outside_memory(x) else TableInput)(x, columns, metric, stand)
-    index, n = given.index, len(given.index)
+    rows, n = given.names, len(given.names)
     sampsize = _sample_size(n, k, samples, sampsize, rngR)
     if given.has_missing and not was_given("correct_d"):
         warn(_NA_FORMULA, RWarning)
 
     rules = Rules(k, samples, sampsize, pamLike, rescaling if given.has_missing else UNSCALED)
-    fit = _search(given, rules, rngR, _sample_printer(index, trace) if trace else None)
+    fit = _search(given, rules, rngR, _sample_printer(rows, trace) if trace else None)
     if fit is None:
         raise ValueError(_why_no_sample_worked(given.table))
     if trace and fit.cycled:
@@ -135,19 +135,20 @@ def clara(
     if mended.size:
         warn_of_repair(
             f"R labels {mended.size} of {n} rows with a medoid that is not their nearest: "
-            f"{describe_rows(index, mended)}. Here each has its nearest medoid's label."
+            f"{rows.describe(mended)}. Here each has its nearest medoid's label."
         )
     if cluster_only:
-        return labels_series(labels, index)
+        return labels_on(rows, labels)
 
-    clusters, sample, silinfo = fit.clusters, fit.sample, None
+    clusters, sample, silinfo = fit.clusters, given.names_at(fit.sample), None
     if k > 1:
         found = surroundings(fit.sample_distances, of_sample[None])
-        silinfo = silhouette_info(found, np.add(of_sample, 1, dtype=np.int64), index, sample)
-    sample_index = index.take(sample) if has_names(index) else pd.RangeIndex(sampsize)
+        silinfo = silhouette_info(found, np.add(of_sample, 1, dtype=np.int64), sample)
+    numbered_afresh = replace(sample, chosen=np.arange(sampsize))
     return Clara(
         _labels=labels,
-        _index=index,
+        _rows=rows,
+        _medoid_rows=sample.take(fit.sample.searchsorted(clusters.medoids)),
         _cluster_facts={
             "size": sizes,
             "max_diss": clusters.largest_costs,
@@ -159,7 +160,7 @@ def clara(
         _call=current_call(),
         medoid_indices=clusters.medoids,
         _silinfo=silinfo,
-        diss=Dissimilarity(to_condensed(fit.sample_distances), sample_index, Metric=metric),
+        diss=Dissimilarity(to_condensed(fit.sample_distances), numbered_afresh, Metric=metric),
         _sample=sample,
         _shows_medoids=medoids_x,
         objective=fit.total / n,
@@ -237,7 +238,7 @@ def _why_no_sample_worked(table: Table | None) -> str:
             "Each of the random samples contains objects between which no distance can be computed."
         )
     numbers = ",".join(map(str, empty[:12] + 1))
-    names = f" ({describe_rows(table.index, empty)})" if has_names(table.index) else ""
+    names = f" ({table.rows.describe(empty)})" if table.rows.is_named else ""
     if empty.size == 1:
         return f"Observation {numbers} has *only* NAs --> omit it for clustering{names}"
     subject = f"Observations {numbers}"
@@ -246,17 +247,15 @@ def _why_no_sample_worked(table: Table | None) -> str:
     return f"{subject} have *only* NAs --> omit them for clustering!{names}"
 
 
-def _sample_printer(index: pd.Index, level: int) -> Observer:
+def _sample_printer(rows: Names, level: int) -> Observer:
     def report(number: int, sample: Ints, medoids: Ints | None, total: float) -> None:
         if level > 1:
-            print(
-                f"clara: sample {number} is {listing(names_or_numbers(index, sample), sample.size)}"
-            )
+            print(f"clara: sample {number} is {listing(rows.or_numbers[sample], sample.size)}")
         if medoids is None:
             print(f"clara: after sample {number}, none has been usable")
         else:
-            best = listing(names_or_numbers(index, medoids), medoids.size)
-            mean = format_number(total / len(index))
+            best = listing(rows.or_numbers[medoids], medoids.size)
+            mean = format_number(total / len(rows))
             print(f"clara: after sample {number}, medoids {best}; mean distance {mean}")
 
     return report

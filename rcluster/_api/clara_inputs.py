@@ -17,9 +17,10 @@ from rcluster._algorithms.medoids.clara_blocks import (
 from rcluster._algorithms.sources.points import new_transform
 from rcluster._algorithms.sources.shards import take
 from rcluster._api.medoid_fits import METRICS, medoid_model, prepare
+from rcluster._inputs.held import hold
 from rcluster._inputs.ranges import check_spread
-from rcluster._inputs.suspicions import warn_if_distances
-from rcluster._inputs.table import Table, chosen_columns, read_table
+from rcluster._inputs.suspicions import warn_if_condensed, warn_if_distances
+from rcluster._inputs.table import Table, read_table
 from rcluster._results.prediction import MedoidModel
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.options import settings
@@ -41,11 +42,13 @@ class TableInput:
     """Rows in memory, which may have missing values."""
 
     def __init__(self, x: Any, columns: Any, metric: str, stand: bool) -> None:
-        self._x = x if columns is None else chosen_columns(x, columns)
+        self._x = hold(x, "x").chosen(columns)
+        warn_if_condensed(x)
         self.table: Table = read_table(self._x, categories=True)
         warn_if_distances(self.table, "use pam(x, k, diss=True) if it is")
         self._prepared = prepare(self.table, metric, stand)
-        self.index, self.rows = self.table.index, self._prepared.rows
+        self.names, self.rows = self.table.rows, self._prepared.rows
+        self.names_at = self.names.take
         self.has_missing = self._prepared.has_missing
 
     def search(
@@ -77,11 +80,13 @@ class BlockedInput:
 
     def __init__(self, x: Any, columns: Any, metric: str, stand: bool) -> None:
         self._opened = opened = open_rows(x, "x", columns=columns)
-        (n, p), self.index = opened.source.shape, opened.index
+        (n, p), self.names, self.names_at = opened.source.shape, opened.names, opened.names_at
         ranges = checked_ranges(opened, new_transform(p))
         power = 2 if metric == "euclidean" and not stand else 1
         check_spread((ranges.highs - ranges.lows).max(), power, "x")
-        scaling = absolute_deviation_scaling(opened.source, opened.is_integer) if stand else None
+        extremes, scaling = np.column_stack([ranges.lows, ranges.highs]), None
+        if stand:
+            scaling = absolute_deviation_scaling(opened.source, opened.is_integer, extremes)
         self.has_missing = scaling is not None and not scaling.scale.all()  # a constant column
         self.rows = cluster_rows(np.empty((p, 0)), n, METRICS[metric], self.has_missing)
         self._blocked = BlockedRows(opened.source, scaling, METRICS[metric])
@@ -115,5 +120,5 @@ class BlockedInput:
         )
 
 
-def _labels_from_one(medoids: Medoids, mends: bool, rows: NDArray[Any], _index: Any) -> Ints:
+def _labels_from_one(medoids: Medoids, mends: bool, rows: NDArray[Any], _names: Any) -> Ints:
     return np.add(medoids.nearest(rows)[mends], 1, dtype=np.int64)

@@ -8,18 +8,20 @@ import numpy as np
 
 from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.gap import Box, box_around
-from rcluster._api.clusterers import Clusterer, Sweep, begin_sweep
+from rcluster._api.clusterers import Clusterer, Sweep, begin_sweep, read_rows
 from rcluster._api.dist import space_of_rows
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.ranges import check_complete, check_values
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._inputs.signatures import Count, checks_types
-from rcluster._inputs.suspicions import warn_if_distances
-from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.suspicions import warn_if_condensed, warn_if_distances
+from rcluster._inputs.table import Table
 from rcluster._rbase.stream import stream
 from rcluster._rbase.summation import one_pass_means
+from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.gap import ClusGap
 from rcluster._runtime.arrays import Floats
+from rcluster._runtime.memory import require_memory
 from rcluster._runtime.options import settings
 from rcluster._runtime.progress import Progress
 from rcluster._runtime.simd import padded_zeros
@@ -63,7 +65,8 @@ def clusGap(
     verbose : bool
         Whether to print R's dots as the sets are done. A progress bar is shown in any case.
     **options
-        Passed on to `FUNcluster`.
+        Passed on to `FUNcluster`. Fits of `large_kmeans` are scored under their own scaling and
+        metric.
 
     Returns
     -------
@@ -77,7 +80,10 @@ def clusGap(
     4
     """
     rotated = choice("spaceH0", spaceH0, ("scaledPCA", "original")) == "scaledPCA"
-    table = read_table(x)
+    if isinstance(x, Dissimilarity):
+        raise TypeError("the gap statistic needs the rows, not their distances")
+    table = read_rows(x, FUNcluster, options)
+    require_memory(32 * B * min(K_max, table.n), f"'B' = {B:,}", "draw fewer reference sets")
     if not 2 <= K_max < table.n:
         raise ValueError(
             f"'K_max' must be at least 2 and less than the {table.n} rows, not {K_max}"
@@ -85,18 +91,23 @@ def clusGap(
     if not 0 < d_power < np.inf:
         raise ValueError(f"'d_power' must be positive, not {d_power}")
     check_complete(table, "x") if rotated else check_values(table, squared=True)
+    warn_if_condensed(x)
     warn_if_distances(table, "the gap statistic needs the rows themselves")
 
     def begin(data: Table) -> tuple[Table, Sweep]:
-        return data, begin_sweep(FUNcluster, data, range(2, K_max + 1), options)
+        sweep = begin_sweep(FUNcluster, data, range(2, K_max + 1), options)
+        return sweep.scored(data), sweep
 
     say = sys.stdout.write if verbose else len
     say(f"Clustering k = 1,2,..., K.max (= {K_max}): .. ")
-    observed = _log_dispersions([begin(table)], d_power)[0]
+    table, sweep = begin(table)
+    observed = _log_dispersions([(table, sweep)], d_power)[0]
+    if sweep.measure is not None:  # the reference sets are drawn in the fits' units already
+        options.pop("scale", None)
     say(f'done\nBootstrapping, b = 1,2,..., B (= {B})  [one "." per sample]:\n')
     box, simulated = box_around(table.variables, rotated), np.empty((B, K_max))
     fitting = _VALUES_IN_BATCH // (table.n * (len(table.columns) + K_max))
-    batch = max(1, min(fitting, settings.threads * _MOST_SETS_PER_THREAD))
+    batch = max(1, min(fitting, settings.thread_count * _MOST_SETS_PER_THREAD))
     with Progress("clusGap", "reference sets", B) as progress:
         for first in range(0, B, batch):
             numbers = range(first + 1, min(first + batch, B) + 1)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from rcluster._algorithms.quality.statistics import agreement, partition_statistics
 from rcluster._api.dist import given_dissimilarities
-from rcluster._inputs.labels import in_order_of, read_labels
+from rcluster._inputs.labels import read_labels
+from rcluster._inputs.names import Names
 from rcluster._results.statistics import ClusterStats
 from rcluster._runtime.arrays import Ints
 
@@ -36,25 +37,25 @@ def cluster_stats(d: Any, clustering: Any, alt_clustering: Any = None) -> Cluste
     >>> round(stats.dunn, 4), round(stats.corrected_rand, 4)
     (0.0988, 0.7302)
     """
-    (space, _), index = given_dissimilarities(d, "d")
-    labels, distinct = _numbered(clustering, "clustering", index)
-    if not 1 < len(distinct) < len(index):
+    (space, _), rows = given_dissimilarities(d, "d")
+    labels, distinct = _numbered(clustering, "clustering", rows)
+    if not 1 < len(distinct) < len(rows):
         raise ValueError(
-            f"there must be 2 to n - 1 clusters, not {len(distinct)} of {len(index)} objects"
+            f"there must be 2 to n - 1 clusters, not {len(distinct)} of {len(rows)} objects"
         )
     figures = partition_statistics(space, labels)
     if not math.isfinite(figures["average_between"] + figures["within_cluster_ss"]):
         raise ValueError("'d' has missing or infinite distances")
     if alt_clustering is not None:
-        other, _ = _numbered(alt_clustering, "alt_clustering", index)
+        other, _ = _numbered(alt_clustering, "alt_clustering", rows)
         figures["corrected_rand"], figures["vi"] = agreement(labels, other)
     for name, value in figures.items():
         figures[name] = pd.Series(value, distinct) if np.ndim(value) else np.asarray(value).item()
     return ClusterStats(**figures)
 
 
-def _numbered(given: Any, name: str, index: pd.Index) -> tuple[Ints, pd.Index]:
+def _numbered(given: Any, name: str, rows: Names) -> tuple[Ints, pd.Index]:
     labels = read_labels(given, name)
-    if len(labels) != len(index) or labels.hasnans:
-        raise ValueError(f"'{name}' has {labels.count()} labels for {len(index)} objects")
-    return pd.factorize(in_order_of(labels, index), sort=True)
+    if len(labels.rows) != len(rows) or labels.values.hasnans:
+        raise ValueError(f"'{name}' has {labels.values.count()} labels for {len(rows)} objects")
+    return pd.factorize(labels.in_order_of(rows).values, sort=True)

@@ -11,12 +11,19 @@ from rcluster._api.clara import clara
 from rcluster._api.hclust import cutree
 from rcluster._api.hcut import hcut, hcut_tree
 from rcluster._api.kmeans import Method, kmeans, kmeans_method
+from rcluster._api.large_kmeans import large_kmeans
+from rcluster._api.objects import names_of
 from rcluster._api.pam import pam
+from rcluster._inputs.held import hold
 from rcluster._inputs.labels import read_labels
+from rcluster._inputs.names import Names
 from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.kmeans import Kmeans
+from rcluster._results.measure import Measure
 from rcluster._runtime.arrays import Ints
+from rcluster._runtime.memory import require_memory
 
 Clusterer = Callable[..., Any]
 
@@ -30,6 +37,13 @@ class Sweep(NamedTuple):
     finish: Callable[[], Ints]  # gives a row of labels, numbered from 0 without gaps, for each k
     cost: float = 0  # in the units of `run_blocks`
     report: Callable[[], None] = lambda: None  # then gives the warnings, on the calling thread
+    measure: Measure | None = (
+        None  # if the fits are not R's, which scores the rows as they were given
+    )
+
+    def scored(self, table: Table) -> Table:
+        """Return the rows of `table` in the units in which the fits are to be scored."""
+        return table if self.measure is None else self.measure.as_clustered(table, "x")
 
 
 def begin_sweep(
@@ -40,28 +54,32 @@ def begin_sweep(
     advance: Callable[[int], None] = lambda _: None,
 ) -> Sweep:
     """Start to cluster `x` into each of `counts` groups; `advance` hears of each finished fit."""
+    n = len(names_of(x))
+    require_memory(32 * n * len(counts), f"{len(counts):,} clusterings", "try fewer k")
     if clusterer is kmeans and "trace" not in options:
         table = x if isinstance(x, Table) else read_table(x)
         return _begin_kmeans(table, counts, kmeans_method(**options), advance)
 
     def cut_all() -> Ints:
-        tree, _, _ = hcut_tree(x, **options)
+        tree, *_ = hcut_tree(x, **options)
         advance(len(counts))
         return np.asarray(cutree(tree, counts)).T.reshape(len(counts), -1) - 1
 
+    measures: list[Measure | None] = [None]
+
     def fit_all() -> Ints:
-        labellings = np.empty((len(counts), len(x.index)), np.int32)
+        labellings = np.empty((len(counts), n), np.int32)
         for labels, k in zip(labellings, counts, strict=True):
-            labels[:] = _labels(clusterer, x, k, options)
+            labels[:], measures[0] = _labels(clusterer, x, k, options)
             advance(1)
         return labellings
 
     if clusterer is hcut:
-        return Sweep(cut_all, len(x.index) ** 2 * _COST_PER_PAIR)
+        return Sweep(cut_all, n**2 * _COST_PER_PAIR)
     if clusterer in (pam, clara) and not _RANDOM_OR_NOISY & options.keys():
-        return Sweep(fit_all, len(counts) * len(x.index) ** 2 * _COST_PER_PAIR)
+        return Sweep(fit_all, len(counts) * n**2 * _COST_PER_PAIR)
     labellings = fit_all()
-    return Sweep(lambda: labellings)
+    return Sweep(lambda: labellings, measure=measures[0])
 
 
 def _begin_kmeans(
@@ -88,17 +106,28 @@ def _begin_kmeans(
 
 def _labels(
     clusterer: Clusterer, x: Table | Dissimilarity, k: int, options: Mapping[str, Any]
-) -> Ints:
+) -> tuple[Ints, Measure | None]:
     if clusterer in (pam, clara):
-        return np.asarray(clusterer(x, k, **{**options, "cluster_only": True})) - 1
-    rows = np.array(x.variables.T, order="C") if isinstance(x, Table) else x
-    labels = read_labels(clusterer(rows, k, **options), "the result of FUNcluster")
-    if len(labels) != len(x.index) or labels.hasnans:
+        return np.asarray(clusterer(x, k, **{**options, "cluster_only": True})) - 1, None
+    given: Any = x
+    rows = names_of(x)
+    if isinstance(x, Table) and clusterer is not large_kmeans:
+        given, rows = np.array(x.variables.T, order="C"), Names.of(pd.RangeIndex(x.n))
+    fit = clusterer(given, k, **options)
+    labels = read_labels(fit, "the result of FUNcluster")
+    if len(labels.rows) != len(rows) or labels.values.hasnans:
         raise ValueError(
-            f"FUNcluster must label all {len(x.index)} rows, but for k = {k} it gave "
-            f"{labels.count()} labels"
+            f"FUNcluster must label all {len(rows)} rows, but for k = {k} it gave "
+            f"{labels.values.count()} labels"
         )
-    return _renumbered(labels.to_numpy())
+    measure = fit._measure if isinstance(fit, Kmeans) and fit.history is not None else None
+    return _renumbered(labels.in_order_of(rows, in_r=False).values.to_numpy()), measure
+
+
+def read_rows(x: Any, clusterer: Clusterer, options: dict[str, Any]) -> Table:
+    """Read the rows of a sweep, taking a choice of ``columns`` out of the clusterer's options."""
+    columns = options.pop("columns", None) if clusterer in (clara, large_kmeans) else None
+    return read_table(x if columns is None else hold(x, "x").chosen(columns))
 
 
 def _renumbered(labels: Any) -> Ints:

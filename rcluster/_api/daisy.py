@@ -18,7 +18,7 @@ from rcluster._inputs.names import one_for_each_column
 from rcluster._inputs.ranges import check_values, locate
 from rcluster._inputs.recording import records_call, was_given
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_of_binary_columns
+from rcluster._inputs.suspicions import warn_of_binary_columns, warn_of_empty_columns
 from rcluster._inputs.table import Table, read_table
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.dissimilarity import Dissimilarity
@@ -49,7 +49,8 @@ def daisy(
 
     A column's dtype gives its type: numbers are interval-scaled (I), text and categories nominal
     (N), ordered categories ordinal (O), and booleans asymmetric binary (A), for which two False
-    values are no evidence of likeness. Unless all are I, Gower's coefficient is used.
+    values are no evidence of likeness. Unless all are I, Gower's coefficient is used. Text that is
+    mostly numbers is refused, unless it is made categorical or its `type` says that it is codes.
 
     Parameters
     ----------
@@ -82,6 +83,8 @@ def daisy(
     warns_bin, warns_asym, warns_const = (
         warnType if given is None else given for given in (warnBin, warnAsym, warnConst)
     )
+    if isinstance(x, Dissimilarity):
+        raise TypeError("x is not a dataframe or a numeric matrix: it holds distances already")
     mixed = read_mixed(x, type)
     _take_logarithms(mixed, is_frame=not isinstance(x, np.ndarray | list | tuple))
     has_missing = check_values(mixed.table, squared=False)
@@ -105,12 +108,14 @@ def daisy(
         table = read_table(mixed.table)
         if metric == "gower" or set(letters) != {"I"}:
             values = _gower(table, letters, _weights(weights, table), r_faults)
-            return Dissimilarity(values, table.index, Metric="mixed", Types=tuple(letters))
+            return Dissimilarity(values, table.rows, Metric="mixed", Types=tuple(letters))
         if stand:
             _standardise(table, warns)
         check_values(table, squared=metric == "euclidean")
+        if has_missing:
+            warn_of_empty_columns(table)
         rows = cluster_rows(table.columns, table.n, METRICS[metric], has_missing)
-        return Dissimilarity(to_condensed(rows, _ALTERNATIVE), table.index, Metric=metric)
+        return Dissimilarity(to_condensed(rows, _ALTERNATIVE), table.rows, Metric=metric)
 
     result = measured(letters, settings.r_faults, warns_const)
     faults = [] if settings.r_faults else _faults_of_r(mixed.table, right, as_in_r)

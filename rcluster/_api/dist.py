@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.distance import spaces
 from rcluster._algorithms.distance.given import Given, given_condensed, given_matrix, lower_triangle
@@ -13,8 +12,10 @@ from rcluster._algorithms.distance.rows import dist_rows
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.dissimilarities import read_dissimilarities
+from rcluster._inputs.names import Names
 from rcluster._inputs.ranges import check_powers
 from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.suspicions import warn_if_condensed, warn_of_empty_columns
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
@@ -56,10 +57,11 @@ def dist(
     """
     method = dist_method("method", method)
     table = read_table(x)
+    warn_if_condensed(x)
     alternative = "pam, clara and silhouette(labels, data=x) work from the rows themselves"
     values = to_condensed(space_of_rows(table, method, p), alternative)
     power = float(p) if method == "minkowski" else None
-    return Dissimilarity(values, table.index, method, power, Diag=diag, Upper=upper)
+    return Dissimilarity(values, table.rows, method, power, Diag=diag, Upper=upper)
 
 
 @checks_types
@@ -69,7 +71,8 @@ def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     Parameters
     ----------
     m : array-like of shape (n, n) or (n * (n - 1) / 2,)
-        As in R, symmetry is not checked. A vector is taken to be in SciPy's condensed order.
+        A matrix that is not symmetric, or that looks like similarities, gives a warning. A vector
+        is taken to be in SciPy's condensed order.
     diag, upper : bool
         Whether printing shows the diagonal, and the upper triangle.
 
@@ -84,9 +87,16 @@ def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     """
     if isinstance(m, Dissimilarity):
         return replace(m, Diag=diag or m.Diag, Upper=upper or m.Upper)
-    values, index = read_dissimilarities(m, "m")
+    return replace(dissimilarity_of(m, "m", declared=True), Diag=diag, Upper=upper)
+
+
+def dissimilarity_of(x: Any, name: str, declared: bool = False) -> Dissimilarity:
+    """Take in a `Dissimilarity`, or copy a square matrix or a condensed vector into one."""
+    if isinstance(x, Dissimilarity):
+        return x
+    values, rows = read_dissimilarities(x, name, declared)
     condensed = values.copy() if values.ndim == 1 else to_condensed(lower_triangle(values))
-    return Dissimilarity(condensed, index, Diag=diag, Upper=upper)
+    return Dissimilarity(condensed, rows)
 
 
 def dist_method(name: str, method: str, also: tuple[str, ...] = ()) -> str:
@@ -103,6 +113,8 @@ def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
     if method == "minkowski" and not 0 < p < math.inf:
         raise ValueError(f"distance(): invalid p; it must be positive and finite, not {p}")
     all_finite = check_powers(table, {"euclidean": 2, "minkowski": p}.get(method, 1))
+    if method not in ("binary", "maximum") and not all_finite:
+        warn_of_empty_columns(table)
     if method == "binary" and not all_finite:
         has_partner = np.count_nonzero(~np.isnan(table.variables), axis=1) > 1
         if (np.isinf(table.variables).any(axis=1) & has_partner).any():
@@ -110,10 +122,10 @@ def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
     return dist_rows(table.columns, table.n, METHODS[method], float(p), all_finite)
 
 
-def given_dissimilarities(x: Any, name: str) -> tuple[Given, pd.Index]:
+def given_dissimilarities(x: Any, name: str) -> tuple[Given, Names]:
     """Take in a `Dissimilarity`, a square matrix or a condensed vector, without a copy."""
     if isinstance(x, Dissimilarity):
-        values, index = x.values, x.index
+        values, rows = x.values, x._rows
     else:
-        values, index = read_dissimilarities(x, name)
-    return given_condensed(values, len(index)) if values.ndim == 1 else given_matrix(values), index
+        values, rows = read_dissimilarities(x, name)
+    return given_condensed(values, len(rows)) if values.ndim == 1 else given_matrix(values), rows

@@ -10,12 +10,15 @@ from rcluster._api.hcut import TREE_FUNCTIONS, hcut
 from rcluster._api.kmeans import kmeans
 from rcluster._api.pam import pam
 from rcluster._api.random import own_seed
-from rcluster._api.scale import scale
+from rcluster._api.scale import read_standardised
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.table import read_table
+from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
+from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.enhanced import EnhancedClara, EnhancedKmeans, EnhancedPam, Extras
+from rcluster._runtime.conditions import warn_of_repair
+from rcluster._runtime.options import settings
 
 _CLUSTERERS: dict[str, Any] = {
     "kmeans": (kmeans, EnhancedKmeans),
@@ -45,14 +48,15 @@ def eclust(
 
     Parameters
     ----------
-    x : array-like of shape (n, n_variables)
+    x : array-like of shape (n, n_variables), or Dissimilarity
+        As in R, "kmeans" takes the matrix of distances for rows. The others need `k` with them.
     FUNcluster : {"kmeans", "pam", "clara", "hclust", "agnes", "diana"}
     k : int, optional
         By default the gap statistic chooses it. For "kmeans" it can be the first centres.
     k_max, nboot, verbose
         The `K_max`, `B` and `verbose` of `clusGap`.
     stand : bool
-        Whether to apply `scale` first.
+        Whether to apply `scale` to the rows first, and so to those of ``predict``.
     graph : bool
         Whether the result has a ``clust_plot``. As in R, a tree has none: use its ``plot``.
     hc_metric, hc_method : str
@@ -83,13 +87,25 @@ def eclust(
         options |= {"hc_func": name, "hc_metric": hc_metric, "hc_method": hc_method}
     if "cluster_only" in options:
         raise TypeError("eclust needs the whole fit, so 'cluster_only' cannot be passed on")
-    table, gap = read_table(scale(x) if stand else x), None
+    refuse_if_condensed(x)
+    given, scaling, gap = x, None, None
+    is_for_distances = isinstance(x, Dissimilarity) and clusterer is not kmeans
+    if is_for_distances and not settings.r_faults:
+        warn_of_repair(
+            "R takes distances for rows of data, and measures those again for a tree or a "
+            "silhouette; here they are used as they are."
+        )
+    else:
+        given, scaling = read_standardised(x, stand)
+    if clusterer is hcut and not isinstance(x, Dissimilarity):
+        warn_if_distances(given, "pass as_dist(x) if it is")
+    clustered = x if is_for_distances and clusterer is not hcut and not stand else given
     with own_seed(seed):
         if k is None:
-            gap = clusGap(table, clusterer, k_max, nboot, verbose=verbose, **options)
+            gap = clusGap(clustered, clusterer, k_max, nboot, verbose=verbose, **options)
             k = gap._chosen(**(gap_maxSE or {}))
-        fit = clusterer(table, k, **options)
+        fit = clusterer(clustered, k, **options)
     if clusterer is hcut:
-        return replace(fit, _cut=fit._cut._replace(gap_stat=gap))
-    extras = Extras(table, current_call(), gap, graph)
-    return enhanced(**fit.__getstate__(), _extras=extras)
+        measure = fit._measure and fit._measure._replace(scaling=scaling)
+        return replace(fit, _cut=fit._cut._replace(gap_stat=gap, measure=measure))
+    return enhanced(**fit._fields(), _extras=Extras(given, scaling, current_call(), gap, graph))

@@ -13,7 +13,7 @@ from rcluster._inputs.table import read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
 
-_CORRELATIONS = ("pearson", "spearman", "kendall")
+CORRELATIONS = ("pearson", "spearman", "kendall")
 
 
 @checks_types
@@ -44,8 +44,8 @@ def get_dist(
     """
     if stand:
         x = scale(x)
-    if method not in _CORRELATIONS:
-        return dist(x, dist_method("method", method, also=_CORRELATIONS), p=p)
+    if method not in CORRELATIONS:
+        return dist(x, dist_method("method", method, also=CORRELATIONS), p=p)
     table = read_table(x)
     check_values(table, squared=method == "pearson")
     rows = table.variables.T
@@ -54,7 +54,7 @@ def get_dist(
     if table.n > 1 and (rows.min(axis=1) == rows.max(axis=1)).any():
         warn("the standard deviation is zero", RWarning)
     if method == "kendall":
-        return Dissimilarity(kendall_distances(table.columns, table.n), table.index)
+        return Dissimilarity(kendall_distances(table.columns, table.n), table.rows)
     if method == "spearman":
         rows = pd.DataFrame(rows).rank(axis=1).to_numpy()
-    return Dissimilarity(pearson_distances(rows), table.index)
+    return Dissimilarity(pearson_distances(rows), table.rows)

@@ -3,18 +3,19 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from rcluster._algorithms.trees import linkage
 from rcluster._algorithms.trees.cuts import cophenetic_distances, cut
 from rcluster._algorithms.trees.layout import banner_steps, leaf_order, merge_table
 from rcluster._inputs.arguments import choice, real_numbers
+from rcluster._inputs.names import matched
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import DiffersFromR, warn
+from rcluster._runtime.memory import require_memory
 
 _METHODS = {
     "ward.D": linkage.WARD,
@@ -60,13 +61,14 @@ def hclust(d: Dissimilarity, method: str = "complete", members: ArrayLike | None
         )
     if d.Size < 2:
         raise ValueError("must have n >= 2 objects to cluster")
+    members = matched(members, d._rows, "'members' and the objects")
     sizes = None if members is None else real_numbers("members", members)
     if sizes is not None and (sizes.shape != (d.Size,) or not np.isfinite(sizes).all()):
         raise ValueError(f"invalid length of members: there must be {d.Size}, all finite")
     joins = joined(d.values, d.Size, linkage.Rule(_METHODS[method]), sizes)
     merge = merge_table(joins.names)
     return Hclust(
-        merge, joins.heights, leaf_order(merge) + 1, d.index, current_call(), method, d.method
+        merge, joins.heights, leaf_order(merge) + 1, d._rows, current_call(), method, d.method
     )
 
 
@@ -116,7 +118,8 @@ def cutree(tree: Tree, k: ArrayLike | None = None, h: ArrayLike | None = None) -
     Returns
     -------
     pandas.Series, or for several cuts a DataFrame
-        Groups numbered from 1 by first appearance, on the index of the input.
+        Groups numbered from 1 by first appearance, on the index of the input. If that had none, an
+        array, with a column for each of several cuts.
 
     Examples
     --------
@@ -129,18 +132,19 @@ def cutree(tree: Tree, k: ArrayLike | None = None, h: ArrayLike | None = None) -
     n, asked = tree.order.size, np.asarray(h if k is None else k).ravel()
     if asked.dtype.kind not in "iuf" or asked.size == 0 or np.isnan(asked).any():
         raise TypeError("'k' and 'h' must be numbers")
-    if k is None:
-        tree._require_sorted()
-        if np.isposinf(asked).any():
-            warn("A cut at infinity gives one group; R gives n.", DiffersFromR)
-    counts = n - tree.height.searchsorted(asked, "right") if k is None else np.trunc(asked)
+    if k is None and np.isposinf(asked).any():
+        warn("A cut at infinity gives one group; R gives n.", DiffersFromR)
+    counts = tree._groups_at(asked) if k is None else np.trunc(asked)
     if not ((counts >= 1) & (counts <= n)).all():
         raise ValueError(f"elements of 'k' must be between 1 and {n}")
+    require_memory(16 * n * counts.size, f"{counts.size:,} cuts", "ask for fewer")
     steps = banner_steps(tree.merge, tree.order - 1)
     cuts = [cut(tree.order - 1, steps, int(count)) for count in counts]
     if len(cuts) == 1:
-        return pd.Series(cuts[0], tree._index, name="cluster", copy=False)
-    return pd.DataFrame(np.transpose(cuts), tree._index, asked if k is None else counts.astype(int))
+        return tree._rows.carrying(cuts[0])
+    return tree._rows.carrying(
+        np.transpose(cuts), columns=asked if k is None else counts.astype(int)
+    )
 
 
 def cophenetic(x: Tree) -> Dissimilarity:
@@ -161,4 +165,4 @@ def cophenetic(x: Tree) -> Dissimilarity:
     """
     tree = as_hclust(x)
     steps = banner_steps(tree.merge, tree.order - 1)
-    return Dissimilarity(cophenetic_distances(tree.order - 1, steps, tree.height), tree._index)
+    return Dissimilarity(cophenetic_distances(tree.order - 1, steps, tree.height), tree._rows)

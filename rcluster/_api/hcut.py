@@ -3,17 +3,21 @@
 from dataclasses import replace
 from typing import Any
 
-from rcluster._api.dist import as_dist, given_dissimilarities
+import numpy as np
+
+from rcluster._api.dist import dissimilarity_of, given_dissimilarities
 from rcluster._api.get_dist import get_dist
 from rcluster._api.hclust import cutree, hclust
-from rcluster._api.scale import scale
+from rcluster._api.scale import read_standardised
 from rcluster._api.twins import agnes, diana
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
+from rcluster._inputs.table import Table
 from rcluster._results.cut_trees import Cut, CutAgnes, CutDiana, CutHclust
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.measure import Measure
 from rcluster._results.silhouette import AveragedSilhouetteInfo, silhouette_of
 from rcluster._results.trees import Agnes, Diana, Hclust, Tree
 
@@ -49,7 +53,7 @@ def hcut(
     hc_metric : str
         A method of `get_dist`.
     stand : bool
-        Whether to apply `scale` to the rows first.
+        Whether to apply `scale` to the rows first. Distances are left as they are.
     graph : bool
         Has no effect, as in R; use `fviz_dend`.
 
@@ -63,17 +67,15 @@ def hcut(
     >>> rc.hcut(rc.data("USArrests"), 4, stand=True).size.tolist()
     [7, 12, 19, 12]
     """
-    tree, d, table = hcut_tree(x, isdiss, hc_func, hc_method, hc_metric, stand, graph)
+    tree, d, table, measure = hcut_tree(x, isdiss, hc_func, hc_method, hc_metric, stand, graph)
     if not 1 <= k < d.Size:
         raise ValueError(f"'k' must be at least 1 and less than the {d.Size} objects, not {k}")
-    labels, silinfo = cutree(tree, k).to_numpy(), None
+    labels, silinfo = np.asarray(cutree(tree, k)), None
     if k > 1:
         space = given_dissimilarities(d, "x")[0].space
-        silinfo = AveragedSilhouetteInfo(
-            silhouette_of(labels, space, d.index, None, current_call())
-        )
-    fields = replace(tree, _call=current_call()).__getstate__()
-    return _WITH_CUT[type(tree)](**fields, _cut=Cut(labels, silinfo, table))
+        silinfo = AveragedSilhouetteInfo(silhouette_of(labels, space, d._rows, current_call()))
+    fields = replace(tree, _call=current_call())._fields()
+    return _WITH_CUT[type(tree)](**fields, _cut=Cut(labels, silinfo, table, measure))
 
 
 @checks_types
@@ -85,15 +87,24 @@ def hcut_tree(
     hc_metric: str = "euclidean",
     stand: bool = False,
     graph: bool = False,
-) -> tuple[Tree, Dissimilarity, Table | None]:
-    """Return the tree of `hcut`, with its distances and rows."""
-    hc_func, table = choice("hc_func", hc_func, TREE_FUNCTIONS), None
-    if isinstance(x, Dissimilarity) if isdiss is None else isdiss:
-        d = as_dist(x)
+) -> tuple[Tree, Dissimilarity, Table | None, Measure | None]:
+    """Return the tree of `hcut`, with its distances, its rows and how they were measured."""
+    hc_func, table, measure = choice("hc_func", hc_func, TREE_FUNCTIONS), None, None
+    is_object = isinstance(x, Dissimilarity)
+    if isdiss is None:
+        refuse_if_condensed(x)
+        isdiss = is_object
+    if isdiss:
+        d = dissimilarity_of(x, "x")
     else:
-        table = read_table(scale(x) if stand else x)
+        table, scaling = read_standardised(x, stand)
+        if not is_object and not isinstance(x, Table):
+            warn_if_distances(table, "pass as_dist(x) if it is")
         d = get_dist(table, hc_metric)
+        measure = Measure(table.schema, d.method or hc_metric, scaling)
+    tree: Tree
     if hc_func == "agnes":
-        method = "ward" if hc_method in ("ward.D", "ward.D2") else hc_method
-        return agnes(d, method=method), d, table
-    return hclust(d, hc_method) if hc_func == "hclust" else diana(d), d, table
+        tree = agnes(d, method="ward" if hc_method in ("ward.D", "ward.D2") else hc_method)
+    else:
+        tree = hclust(d, hc_method) if hc_func == "hclust" else diana(d)
+    return tree, d, table, measure

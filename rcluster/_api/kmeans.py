@@ -15,16 +15,19 @@ from rcluster._algorithms.centres.runs import (
     OUT_OF_STEPS,
 )
 from rcluster._inputs.arguments import choice, whole_number
-from rcluster._inputs.names import matched_by_name
+from rcluster._inputs.names import matching
 from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.signatures import Level, checks_types
+from rcluster._inputs.suspicions import warn_if_condensed
 from rcluster._inputs.table import Table, read_table
 from rcluster._printing.numbers import format_number
+from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.stream import stream
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.kmeans import Kmeans
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import RWarning, warn
+from rcluster._runtime.memory import require_memory
 from rcluster._runtime.progress import Progress
 
 _ALGORITHMS = {
@@ -76,6 +79,7 @@ def kmeans(
     method = kmeans_method(iter_max, nstart, algorithm)
     table = read_table(x)
     check_complete(table, "x")
+    warn_if_condensed(x)
     problem = Problem(table.variables)
     if np.size(centers) == 1:
         starts = method.draw(problem, whole_number("centers", np.ravel(centers).tolist()[0]))
@@ -91,15 +95,17 @@ def kmeans(
         print(f"kmeans: start {best.start[0] + 1} is best, at {format_number(best.total[0])}")
     iterations, fault, _ = best.log[best.start[0]].tolist()
     has_fault = fault != CONVERGED or method.for_k(len(best.sizes)) == restarts.HARTIGAN_WONG
+    totss = total_squares(table.variables, one_pass_means(table.variables))
     return Kmeans(
         _labels=np.add(best.labels, 1, dtype=np.int64),
-        _index=table.index,
+        _rows=table.rows,
         _centres=best.centres,
         _schema=table.schema,
         _withinss=best.withinss,
         _sizes=best.sizes.astype(np.int64),
-        totss=total_squares(table.variables, one_pass_means(table.variables)),
+        totss=totss,
         tot_withinss=float(best.total[0]),
+        betweenss=totss - float(best.total[0]),
         iter=iterations,
         ifault=fault if has_fault else None,
     )
@@ -120,6 +126,8 @@ class Method(NamedTuple):
         """Draw the starts from R's stream."""
         if k < 1:
             raise ValueError(f"number of cluster centres must lie between 1 and nrow(x), not {k}")
+        size = self.nstart * 8 * (min(k, len(problem.rows)) * (problem.rows.shape[1] + 3) + 20)
+        require_memory(size, f"'nstart' = {self.nstart:,}", "try fewer starts")
         try:
             with stream as state:
                 return problem.draw_starts(state, k, self.nstart)
@@ -166,6 +174,7 @@ def kmeans_method(iter_max: int = 10, nstart: int = 1, algorithm: str = "Hartiga
         raise ValueError("'iter.max' must be positive")
     if nstart < 1:
         raise ValueError("'nstart' must be at least 1")
+    iter_max = min(iter_max, LARGEST_INTEGER)
     return Method(iter_max, nstart, _ALGORITHMS[choice("algorithm", algorithm, _ALGORITHMS)])
 
 
@@ -178,7 +187,7 @@ def _given_centres(centers: Any, table: Table) -> Floats:
             "must have same number of columns in 'x' and 'centers': "
             f"they have {len(names)} and {len(variables)}"
         )
-    order = matched_by_name(given.schema.names, names, "The columns of 'centers' and 'x'")
+    order = matching(given.schema.names, names, "The columns of 'centers' and 'x'")
     centres = Problem(variables[order]).rows
     if distinct_rows(centres).size < given.n:
         raise ValueError("initial centers are not distinct")

@@ -8,13 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._algorithms.centres import labelling, large
-from rcluster._algorithms.centres.lloyd import Data, Outcome, TooFewRows
+from rcluster._algorithms.centres.data import Data
+from rcluster._algorithms.centres.lloyd import Outcome, TooFewRows, TooLight, outcome_at
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._algorithms.centres.survey import Ranges, Weighting, find_moments, weighting_of
 from rcluster._algorithms.sources.points import Transform, new_transform
 from rcluster._inputs.arguments import choice, numpy_seed
+from rcluster._inputs.names import describe_column
 from rcluster._inputs.ranges import check_complete, check_spread
 from rcluster._inputs.signatures import Count, checks_types
+from rcluster._inputs.suspicions import warn_if_condensed
 from rcluster._inputs.table import read_table
+from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.kmeans import Kmeans
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn
@@ -32,6 +37,7 @@ _ALGORITHMS = {
     "minibatch": large.MINIBATCH,
 }
 _SEEDINGS = {"k-means||": large.PARALLEL, "k-means++": large.PLUS_PLUS, "random": large.RANDOM}
+_GREATEST_SUM = 1e290  # leaves room for the exact sums' arithmetic
 
 
 @checks_types
@@ -62,7 +68,7 @@ def large_kmeans(
     ----------
     x : array-like of shape (n, n_variables), path, or Dask collection
         Finite numbers, which are not copied: in memory, a ``numpy.memmap``, an HDF5 data set, a
-        Zarr array, or the path of a ``.npy`` file or of a Parquet file or folder.
+        Zarr array, the path of a ``.npy`` file, or those of Parquet files or folders.
     k : int
         The number of clusters. None comes back empty.
     init : {"k-means||", "k-means++", "random"} or array-like of shape (k, n_variables)
@@ -73,14 +79,16 @@ def large_kmeans(
     iter_max : int
         The most times that the centres move. Stopping there gives a warning.
     tol : float
-        Stop once the centres' squared shifts add up to this share of the columns' mean variance;
-        with 0, once nothing changes. For "minibatch", the least share by which the cost must fall.
+        Stop once no centre's squared shift is more than this share of the mean squared distance
+        within its own cluster; with 0, once nothing changes. For "minibatch", the least share by
+        which the cost must fall.
     algorithm : {"auto", "Lloyd", "Hamerly", "Elkan", "minibatch"}
         "auto" is the quickest exact method for the shape and the processor. "minibatch" finds
         approximate centres, though the labels and the objective still cover all rows.
     metric : {"euclidean", "cosine"}
         "cosine" brings rows and centres to length 1; the squared distance is then 2 - 2 cos.
     weights : array-like of shape (n,), optional
+        A row of weight 0 gets a label, and counts in ``size``, but changes nothing else.
     scale : {"standard", "minmax"}, optional
         Cluster the columns as if standardised, or mapped onto 0 to 1. The centres are then in
         those units, and the result's ``scaling`` says what they are.
@@ -116,17 +124,27 @@ def large_kmeans(
         raise TypeError("'batch_size' applies only to algorithm='minibatch'")
     batch_size = batch_size or max(4096, 8 * k)
     rng = np.random.default_rng(seed)
+    if isinstance(x, Dissimilarity):
+        raise TypeError("'x' holds distances, but k-means needs the rows; pam clusters distances")
     rows = open_rows(x, "x", columns=columns, weights=weights)
+    warn_if_condensed(x)
     if choice("device", device, ("cpu", "cuda")) == "cuda":
         rows = on_gpu(rows)
-    n = len(rows.index)
+    n, p = rows.source.shape
     if k > n:
         raise ValueError(f"more cluster centers than data points: {k:,} for {n:,} rows")
     if method == labelling.ELKAN and not rows.is_on_gpu:
         purpose = f"Elkan's bounds for {n:,} rows and {k:,} clusters"
         require_memory(4 * n * k + 8 * k * k, purpose, "algorithm='auto' gives the same result")
-    start = _start(init, rows, k, cosine)
-    data = _surveyed(rows, scale, cosine)
+    if method == large.MINIBATCH:
+        require_memory(batch_size * (32 * p + 200), f"'batch_size' = {batch_size:,}", "lower it")
+    start, weighting = _start(init, rows, k, cosine), weighting_of(rows.weights, n)
+    transform, extremes = _transform(rows, weighting, scale, cosine)
+    data = Data(rows.source, transform, _ranges(rows, transform, weighting), weighting)
+    if not isinstance(start, int):
+        limit = min(_largest_value(weighting, p), float(np.finfo(rows.source.dtype).max))
+        if (size := np.abs(start).max()) > limit:
+            raise ValueError(f"'init' holds values of size {size:.0e}, which overflow")
 
     settings = large.Settings(k, method, iter_max, tol, batch_size)
     best: Outcome | None = None
@@ -144,24 +162,45 @@ def large_kmeans(
                 raise ValueError(
                     f"more cluster centers than distinct data points. (k is {k})"
                 ) from None
+            except TooLight:
+                raise ValueError(
+                    "the weights of a whole cluster are below 1e-150, so their products vanish; "
+                    "rescale 'weights', or set such ones to 0"
+                ) from None
             if best is None or outcome.withinss.sum() < best.withinss.sum():
                 best = outcome
     assert best is not None
     if not best.converged:
         warn(f"large_kmeans did not converge in {iter_max} iterations; raise 'iter_max' or 'tol'")
+    return _wrapped(rows, data, best, extremes)
+
+
+def partition_by(x: Any, centres: Any, cosine: bool) -> Kmeans:
+    """Describe the rows by their nearest `centres`, which stay where they are, even if unused."""
+    rows = open_rows(x, "x")
+    (n, p), centres = rows.source.shape, np.array(centres, np.float64)
+    transform, weighting = new_transform(p, cosine=cosine), weighting_of(rows.weights, n)
+    data = Data(rows.source, transform, _ranges(rows, transform, weighting), weighting)
+    return _wrapped(rows, data, outcome_at(data, centres))
+
+
+def _wrapped(rows: Rows, data: Data, outcome: Outcome, extremes: Floats | None = None) -> Kmeans:
+    transform, within = data.transform, float(outcome.withinss.sum())
     return Kmeans(
-        _labels=nearest_centres(rows, data.transform, best.centres, best.plan),
-        _index=rows.index,
-        _centres=best.centres.astype(rows.source.dtype),
+        _labels=nearest_centres(rows, transform, outcome.centres, outcome.plan),
+        _rows=rows.names,
+        _centres=outcome.centres.astype(rows.source.dtype),
         _schema=rows.schema,
-        _withinss=best.withinss,
-        _sizes=best.sizes,
-        totss=float(data.moments.squares.sum()),
-        tot_withinss=float(best.withinss.sum()),
-        iter=len(best.history),
-        ifault=None if best.converged else OUT_OF_ITERATIONS,
-        _transform=data.transform if scale or cosine else None,
-        _history=np.array(best.history),
+        _withinss=outcome.withinss,
+        _sizes=outcome.sizes,
+        totss=outcome.totss,
+        tot_withinss=within,
+        betweenss=max(0.0, outcome.totss - within),
+        iter=len(outcome.history),
+        ifault=None if outcome.converged else OUT_OF_ITERATIONS,
+        _transform=transform if transform.cosine or extremes is not None else None,
+        _extremes=extremes,
+        _history=np.array(outcome.history).reshape(-1, 2),
     )
 
 
@@ -180,22 +219,41 @@ def _start(init: Any, rows: Rows, k: int, cosine: bool) -> Floats | int:
     return table.variables.T
 
 
-def _surveyed(rows: Rows, scale: str | None, cosine: bool) -> Data:
-    p = len(rows.schema.names)
-    transform = new_transform(p, cosine=cosine) if scale is None else _scaling(rows, scale, cosine)
+def _ranges(rows: Rows, transform: Transform, weighting: Weighting) -> Ranges:
+    """Find the ranges of the transformed rows, and refuse any whose squares cannot be added up."""
     ranges = checked_ranges(rows, transform)
-    check_spread((ranges.highs - ranges.lows).max(), power=2, name="x")
-    return large.surveyed(rows.source, transform, ranges)
+    if (size := ranges.largest.max()) > _largest_value(weighting, ranges.lows.size):
+        column = describe_column(rows.schema.names, int(ranges.largest.argmax()), "x")
+        weighted = " under these 'weights'" if weighting.heaviest > 1 else ""
+        raise ValueError(
+            f"{column} holds values of size {size:.0e}, whose squares{weighted} overflow; rescale "
+            "it, or if they mark missing values, drop those rows or give them a weight of 0"
+        )
+    spread = (ranges.highs - ranges.lows).max()
+    check_spread(spread, power=2, name="x")
+    if spread and spread * math.sqrt(weighting.heaviest) < 1e-150:
+        raise ValueError("'weights' are so small that the weighted squares vanish; rescale them")
+    return ranges
 
 
-def _scaling(rows: Rows, scale: str, cosine: bool) -> Transform:
-    """Find the transform; a constant column becomes 0."""
-    plain = new_transform(len(rows.schema.names))
-    ranges = checked_ranges(rows, plain)
+def _largest_value(weighting: Weighting, p: int) -> float:
+    return math.sqrt(_GREATEST_SUM / (p * max(1.0, weighting.total)))
+
+
+def _transform(
+    rows: Rows, weighting: Weighting, scale: str | None, cosine: bool
+) -> tuple[Transform, Floats | None]:
+    """Find the transform, and if it scales, the extremes before it. A constant column becomes 0."""
+    p = len(rows.schema.names)
+    if scale is None:
+        return new_transform(p, cosine=cosine), None
+    ranges = _ranges(rows, new_transform(p), weighting)
     shift, spread = ranges.lows, ranges.highs - ranges.lows
-    check_spread(spread.max(), power=2, name="x")
+    if (tiny := np.flatnonzero((spread > 0) & (spread < 1e-140))).size:
+        column = describe_column(rows.schema.names, int(tiny[0]), "x")
+        raise ValueError(f"the squares of {column} vanish; rescale it")
     if scale == "standard":
-        moments = large.surveyed(rows.source, plain, ranges).moments
-        n = len(rows.index)
-        shift, spread = moments.means, np.sqrt(moments.squares / moments.weight * n / max(1, n - 1))
-    return new_transform(shift.size, shift, 1 / np.where(spread > 0, spread, np.inf), cosine)
+        (shift, squares), n = find_moments(rows.source, ranges, weighting), len(weighting.counted)
+        spread = np.sqrt(squares * n / max(1, n - 1))
+    transform = new_transform(p, shift, 1 / np.where(spread > 0, spread, np.inf), cosine)
+    return transform, np.column_stack([ranges.lows, ranges.highs])

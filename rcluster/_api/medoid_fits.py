@@ -3,15 +3,17 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.distance.spaces import EUCLIDEAN, JACCARD, MANHATTAN, ClusterRows
 from rcluster._algorithms.quality.silhouette import Surroundings, widths_of_fit
 from rcluster._algorithms.scaling import Scaling, mean_and_absolute_deviation
+from rcluster._inputs.held import hold
+from rcluster._inputs.names import Names
 from rcluster._inputs.ranges import check_values
 from rcluster._inputs.recording import current_call
-from rcluster._inputs.table import Table, read_table, source_rows
+from rcluster._inputs.suspicions import warn_of_empty_columns
+from rcluster._inputs.table import Table, read_table
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo
 from rcluster._runtime.arrays import Ints
@@ -42,6 +44,8 @@ def prepare(table: Table, metric: str, stand: bool) -> Prepared:
         scaling = mean_and_absolute_deviation(table.variables, is_integer)
         scaling.apply(table.variables)
         has_missing |= not scaling.scale.all()
+    if has_missing and metric != "jaccard":
+        warn_of_empty_columns(table)
     rows = cluster_rows(table.columns, table.n, METRICS[metric], has_missing)
     return Prepared(table, rows, scaling, has_missing)
 
@@ -52,7 +56,7 @@ def medoid_model(x: Any, prepared: Prepared, medoids: Ints, rescaling: int) -> M
     if prepared.scaling is None:
         variables = table.columns[:, medoids]
     else:
-        variables = read_table(source_rows(x, medoids), categories=True).variables
+        variables = read_table(hold(x, "x").take(medoids), categories=True).variables
     return MedoidModel(
         variables,
         table.is_integer(variables),
@@ -63,12 +67,10 @@ def medoid_model(x: Any, prepared: Prepared, medoids: Ints, rescaling: int) -> M
     )
 
 
-def silhouette_info(
-    found: Surroundings, labels: Ints, index: pd.Index, rows: Ints | None
-) -> SilhouetteInfo:
+def silhouette_info(found: Surroundings, labels: Ints, rows: Names) -> SilhouetteInfo:
     """Wrap the silhouette of `rows` of the input, whose `labels` count from 1."""
     widths = widths_of_fit(found.within[0], found.between[0])
     neighbours = np.add(found.neighbours[0], 1, dtype=np.int64)
     return SilhouetteInfo(
-        Silhouette(labels, neighbours, widths, index, rows, current_call(), _of_fit=True)
+        Silhouette(labels, neighbours, widths, rows, current_call(), _of_fit=True)
     )

@@ -8,16 +8,20 @@ import pandas as pd
 
 from rcluster._algorithms.distance.storage import condensed_subset
 from rcluster._algorithms.medoids.state import ORIGINAL
-from rcluster._api.dist import as_dist
-from rcluster._api.objects import objects_of_rows, read_objects
+from rcluster._api.dist import dissimilarity_of
+from rcluster._api.objects import names_of, objects_of_rows, read_objects
 from rcluster._api.pam import search_medoids
-from rcluster._inputs.labels import in_order_of, read_labels
+from rcluster._inputs.labels import read_labels
+from rcluster._inputs.recording import records_call, was_given
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.table import read_table
+from rcluster._inputs.suspicions import refuse_if_condensed
+from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.measure import Measure
 from rcluster._runtime.arrays import Ints
 
 
+@records_call
 @checks_types
 def medoids(
     x: Any,
@@ -34,7 +38,8 @@ def medoids(
     ----------
     x : array-like of shape (n, n_variables), or Dissimilarity
     clustering : array-like of shape (n,)
-        Labels of any type; rows whose label is missing are left out.
+        Labels of any type; rows whose label is missing are left out. A fit brings its own scaling
+        and metric, unless `metric` or `stand` is given.
     diss : bool, optional
         Whether `x` holds dissimilarities, as in `pam`.
     USE_NAMES : bool
@@ -52,12 +57,21 @@ def medoids(
     >>> rc.medoids([0, 1, 2, 10, 11, 12], ["a", "a", "a", "b", "b", "b"])
     array([2, 5])
     """
-    diss = isinstance(x, Dissimilarity) if diss is None else diss
-    source = as_dist(x) if diss else read_table(x, categories=True)
-    labels = read_labels(clustering, "clustering")
-    if len(labels) != len(source.index):
-        raise ValueError(f"'clustering' has {len(labels)} labels for {len(source.index)} objects")
-    codes, distinct = pd.factorize(in_order_of(labels, source.index), sort=True)
+    if diss is None:
+        refuse_if_condensed(x)
+    source: Table | Dissimilarity
+    measure: Measure | None = getattr(clustering, "_measure", None)
+    if isinstance(x, Dissimilarity) if diss is None else diss:
+        source = dissimilarity_of(x, "x")
+    elif measure and not (was_given("metric") or was_given("stand")):
+        source = measure.as_clustered(x, "x")
+        metric = "euclidean" if measure.metric == "cosine" else measure.metric
+    else:
+        source = read_table(x, categories=True)
+    labels, rows = read_labels(clustering, "clustering"), names_of(source)
+    if len(labels.rows) != len(rows):
+        raise ValueError(f"'clustering' has {len(labels.rows)} labels for {len(rows)} objects")
+    codes, distinct = pd.factorize(labels.in_order_of(rows).values, sort=True)
     order = codes.argsort(kind="stable")
     edges = codes[order].searchsorted(np.arange(len(distinct) + 1)).tolist()
     ordered = source if isinstance(source, Dissimilarity) else source.take(order)
@@ -69,7 +83,7 @@ def medoids(
             part = condensed_subset(ordered.values, ordered.Size, order[start:stop])
             objects = read_objects(part, True, metric, stand)
         else:
-            objects = objects_of_rows(ordered.take(slice(start, stop)), metric, stand)
+            objects = objects_of_rows(ordered.take(np.arange(start, stop)), metric, stand)
         return start + int(search_medoids(objects, 1, ORIGINAL, [None], False).clusters.medoids[0])
 
     return order[[place_of_medoid(*pair) for pair in pairwise(edges)]] + 1

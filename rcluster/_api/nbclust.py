@@ -9,14 +9,14 @@ from rcluster._algorithms.distance.spaces import Space
 from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
 from rcluster._api.clus_gap import clusGap
-from rcluster._api.clusterers import Clusterer, begin_sweep
+from rcluster._api.clusterers import Clusterer, begin_sweep, read_rows
 from rcluster._api.dist import given_dissimilarities, space_of_rows
+from rcluster._api.objects import names_of
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.names import matched_by_name
+from rcluster._inputs.names import matching
 from rcluster._inputs.ranges import check_values
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_if_distances
-from rcluster._inputs.table import read_table
+from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
 from rcluster._results.dissimilarity import Dissimilarity
@@ -56,7 +56,8 @@ def nbclust(
         statistic of `clusGap`.
     diss : Dissimilarity or array-like of shape (n, n), optional
         The distances to score by. As in R they are Euclidean by default, whatever metric the
-        clusterer is given. They are matched to the rows by name if both have the same names.
+        clusterer is given; fits of `large_kmeans` are scored under their own scaling and metric.
+        They are matched to the rows by name if both have the same names.
     k_max : int
         The largest number of clusters to try.
     nboot, verbose
@@ -76,14 +77,13 @@ def nbclust(
     4
     """
     method = choice("method", method, ("silhouette", "wss", "gap_stat"))
-    source = x if isinstance(x, Dissimilarity) else read_table(x)
-    n = len(source.index)
+    refuse_if_condensed(x)
+    source = x if isinstance(x, Dissimilarity) else read_rows(x, FUNcluster, options)
+    n = len(names_of(source))
     if not 2 <= k_max < n:
         raise ValueError(f"'k_max' must be at least 2 and less than the {n} rows, not {k_max}")
 
     if method == "gap_stat":
-        if isinstance(source, Dissimilarity):
-            raise TypeError("the gap statistic needs the rows, not their distances")
         if nboot < 2:
             raise ValueError(f"'nboot' must be at least 2, not {nboot}")
         gap = clusGap(source, FUNcluster, k_max, nboot, verbose=verbose, **options)
@@ -94,18 +94,19 @@ def nbclust(
     if not isinstance(source, Dissimilarity):
         check_values(source, squared=True)
         warn_if_distances(source, "pass as_dist(x) if it is")
-        space = space_of_rows(source, "euclidean")
     if diss is not None or isinstance(source, Dissimilarity):
-        (space, _), index = given_dissimilarities(source if diss is None else diss, "diss")
-        if len(index) != n:
-            raise ValueError(f"'diss' is between {len(index)} objects, but 'x' has {n}")
-        order = matched_by_name(source.index, index, "The rows of 'x' and 'diss'")
+        (space, _), rows = given_dissimilarities(source if diss is None else diss, "diss")
+        if len(rows) != n:
+            raise ValueError(f"'diss' is between {len(rows)} objects, but 'x' has {n}")
+        order = matching(names_of(source), rows, "The rows of 'x' and 'diss'")
 
     counts = range(1 if method == "wss" else 2, k_max + 1)
     with Progress("clusterings", "fits", len(counts)) as progress:
         sweep = begin_sweep(FUNcluster, source, counts, options, progress.advance)
         labellings = sweep.finish()[:, order]
     sweep.report()
+    if diss is None and not isinstance(source, Dissimilarity):
+        space = space_of_rows(sweep.scored(source), "euclidean")
     if method == "silhouette":
         widths = np.r_[0, _mean_widths(space, labellings)]
         return ClusterCount(widths, method, int(np.nanargmax(widths)) + 1)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.distance.storage import quickest_to_reread
 from rcluster._algorithms.medoids.clara_assignment import SCALED_UP
@@ -19,7 +18,7 @@ from rcluster._algorithms.quality.silhouette import surroundings
 from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, silhouette_info
 from rcluster._api.objects import KEEPS_DISS_BELOW, Objects, read_objects
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.names import names_or_numbers, positions
+from rcluster._inputs.names import Names, positions
 from rcluster._inputs.recording import current_call, records_call, was_given
 from rcluster._inputs.signatures import Level, checks_types
 from rcluster._printing.numbers import format_number
@@ -28,6 +27,7 @@ from rcluster._rbase.stream import stream
 from rcluster._results.pam import Pam
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import warn_of_repair
+from rcluster._runtime.memory import require_memory
 from rcluster._runtime.options import settings
 
 _VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
@@ -90,7 +90,7 @@ def pam(
 
     Returns
     -------
-    Pam, or pandas.Series with `cluster_only`
+    Pam, or its labels with `cluster_only`
 
     Examples
     --------
@@ -99,13 +99,13 @@ def pam(
     (['New Mexico', 'Nebraska'], array([31, 27]))
     """
     objects = read_objects(x, diss, metric, stand)
-    index, table, prepared = objects.index, objects.table, objects.prepared
+    rows, table, prepared = objects.rows, objects.table, objects.prepared
     diss = table is None
     keep_data = not diss if keep_data is None else keep_data
     if diss and keep_data:
         raise ValueError("Cannot keep data when 'x' is a dissimilarity!")
 
-    n = len(index)
+    n = len(rows)
     if not 1 <= k < n:
         raise ValueError(
             "Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2"
@@ -121,20 +121,21 @@ def pam(
 
     kept = objects.dissimilarity("pass keep_diss=False") if keep_diss and not cluster_only else None
     objects = replace(objects, space=quickest_to_reread(objects.space))
-    starts = _starts(medoids, nstart, k, index)
-    observer = _move_printer(index) if trace_lev > 1 else None
+    starts = _starts(medoids, nstart, k, rows)
+    observer = _move_printer(rows) if trace_lev > 1 else None
     fit = search_medoids(objects, k, variant_number, starts, do_swap, observer)
     if trace_lev > 0:
         _print_stages(fit, n)
     labels = np.add(fit.labels, 1, dtype=np.int64)
     if cluster_only:
-        return pd.Series(labels, index, name="cluster", copy=False)
+        return rows.carrying(labels)
     clusters = fit.clusters
     found = surroundings(objects.space, fit.labels[None, :], extremes=True)
     diameters, separations, isolation = cluster_extents(fit.labels, clusters.sizes, found.extremes)
     return Pam(
         _labels=labels,
-        _index=index,
+        _rows=rows,
+        _medoid_rows=rows.take(clusters.medoids),
         _cluster_facts={
             "size": clusters.sizes,
             "max_diss": clusters.largest_costs,
@@ -146,7 +147,7 @@ def pam(
         _table=table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
-        _silinfo=silhouette_info(found, labels, index, None) if k > 1 else None,
+        _silinfo=silhouette_info(found, labels, rows) if k > 1 else None,
         diss=kept,
         _objective=np.array([fit.start_total / n, fit.total / n]),
         _isolation=isolation,
@@ -163,15 +164,16 @@ def _variant_number(variant: str, pamonce: int) -> int:
     return pamonce
 
 
-def _starts(medoids: Any, nstart: int | None, k: int, index: pd.Index) -> list[Ints | None]:
-    n = len(index)
+def _starts(medoids: Any, nstart: int | None, k: int, rows: Names) -> list[Ints | None]:
+    n = len(rows)
     if medoids is None:
         return [None]
     if isinstance(medoids, str) and medoids == "random":
         count = 1 if nstart is None else max(1, nstart)
+        require_memory(count * (16 * k + 120), f"'nstart' = {count:,}", "try fewer starts")
         with stream as state:
             return list(repeated_samples(state, n, k, count))
-    start = positions("medoids", medoids, index)
+    start = positions("medoids", medoids, rows)
     if not start.size == np.unique(start).size == k:
         raise ValueError(
             f"'medoids' must be NULL or vector of {k} distinct indices in {{1,2, .., n}}, n={n}"
@@ -210,11 +212,11 @@ def _print_stages(fit: PamFit, n: int) -> None:
     print(f"pam: mean distance {format_number(fit.total / n)} at the end")
 
 
-def _move_printer(index: pd.Index) -> Observer:
-    names = names_or_numbers(index)
+def _move_printer(rows: Names) -> Observer:
+    names = rows.or_numbers
 
     def report(leaver: int, newcomer: int, total: float) -> None:
         move = "pick" if leaver < 0 else f"swap {names[leaver]} for"
-        print(f"pam: {move} {names[newcomer]}; mean distance {format_number(total / len(index))}")
+        print(f"pam: {move} {names[newcomer]}; mean distance {format_number(total / len(rows))}")
 
     return report

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from rcluster._algorithms.components import principal_axes
 from rcluster._api.scale import scale_in_place
-from rcluster._inputs.names import describe_columns
 from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
@@ -53,7 +52,7 @@ def prcomp(
     check_complete(table, "x")
     used = scale_in_place(table, center, scale_)
     if "scale" in used and not used["scale"].all():
-        columns = describe_columns(table.schema.names, np.flatnonzero(used["scale"] == 0))
+        columns = table.schema.names.describe(np.flatnonzero(used["scale"] == 0), "column")
         raise ValueError(f"cannot rescale a constant/zero column to unit variance: {columns}")
     check_complete(table, "x, once centred and scaled,")
     values, vectors = principal_axes(table.variables.T)
@@ -66,5 +65,5 @@ def prcomp(
     scores = table.variables.T @ rotation if retx else None
     sdev = values / math.sqrt(max(1, table.n - 1))
     return Prcomp(
-        sdev, rotation, used.get("center"), used.get("scale"), scores, table.index, table.schema
+        sdev, rotation, used.get("center"), used.get("scale"), scores, table.rows, table.schema
     )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rcluster._inputs.arguments import choice, real_numbers, whole_number
+from rcluster._inputs.names import matched
 from rcluster._inputs.signatures import checks_types
 from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.deviates import fill_normal, fill_uniform
@@ -83,7 +84,7 @@ def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
     >>> rc.runif(3)
     array([0.28757752, 0.78830514, 0.40897692])
     """
-    low, high = _recycled(n, min=min, max=max)
+    low, high = _recycled(n, min=min, max=matched(max, min, "'min' and 'max'"))
     valid = np.isfinite(low) & np.isfinite(high) & (low <= high)
     with np.errstate(invalid="ignore"):
         return _deviates(fill_uniform, n, low, high - low, valid, drawn=valid & (low < high))
@@ -113,7 +114,7 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
     >>> rc.rnorm(3)
     array([-0.56047565, -0.23017749,  1.55870831])
     """
-    centre, spread = _recycled(n, mean=mean, sd=sd)
+    centre, spread = _recycled(n, mean=mean, sd=matched(sd, mean, "'mean' and 'sd'"))
     valid = ~np.isnan(centre) & np.isfinite(spread) & (spread >= 0)
     drawn = valid & (spread > 0) & np.isfinite(centre)
     return _deviates(fill_normal, n, centre, spread, valid, drawn)
@@ -155,7 +156,7 @@ def sample_int(
         raise ValueError(f"invalid 'size' argument: {size}")
     if count > population and not replace:
         raise ValueError("cannot take a sample larger than the population when 'replace = FALSE'")
-    require_memory(8 * count, f"a sample of {count:,}", "draw fewer")
+    require_memory(8 * count * (2 if replace else 4), f"a sample of {count:,}", "draw fewer")
     weights = None if prob is None else _weights(prob, population, 1 if replace else count)
     with stream as state:
         if weights is None:
@@ -187,7 +188,7 @@ def sample(
     >>> rc.sample(["a", "b", "c"], 2).tolist()
     ['a', 'b']
     """
-    population = np.atleast_1d(np.asarray(x))
+    population, prob = np.atleast_1d(np.asarray(x)), matched(prob, x, "'prob' and 'x'")
     if population.ndim != 1:
         raise ValueError("'x' must be a vector; to draw rows, use x.iloc[sample(len(x), size) - 1]")
     if population.size == 1 and population.dtype.kind in "iuf" and population[0] >= 1:

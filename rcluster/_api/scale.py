@@ -1,12 +1,14 @@
 """R's ``scale``."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rcluster._inputs.names import describe_column, one_for_each_column
+from rcluster._algorithms.scaling import Scaling, extremes_of
+from rcluster._inputs.names import Names, describe_column, one_for_each_column
 from rcluster._inputs.table import Table, read_table
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._runtime.arrays import Floats
@@ -42,15 +44,26 @@ def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = Tru
     table = read_table(x)
     used = scale_in_place(table, center, scale)
     variables, names = table.variables, table.schema.names
-    if isinstance(x, np.ndarray | list | tuple | range):
-        return variables[0] if np.ndim(x) == 1 else np.ascontiguousarray(variables.T)
+    if not (table.rows.is_labelled or names.is_labelled):
+        is_vector = len(names) == 1 and np.ndim(x) == 1
+        return variables[0] if is_vector else np.ascontiguousarray(variables.T)
     scaled: pd.Series | pd.DataFrame
     if isinstance(x, pd.Series):
-        scaled = pd.Series(variables[0], table.index, name=x.name, copy=False)
+        scaled = pd.Series(variables[0], table.rows.index, name=x.name, copy=False)
     else:
-        scaled = pd.DataFrame(variables.T, table.index, names, copy=False)
+        scaled = pd.DataFrame(variables.T, table.rows.index, names.index, copy=False)
     scaled.attrs = {f"scaled:{name}": amounts.tolist() for name, amounts in used.items()}
     return scaled
+
+
+def read_standardised(x: Any, stand: bool) -> tuple[Table, Scaling | None]:
+    """Read rows, and with `stand` apply `scale` to them."""
+    table = read_table(x)
+    if not stand:
+        return table, None
+    extremes = extremes_of(table.variables)
+    scaling = Scaling(**scale_in_place(table, True, True), extremes=extremes)
+    return replace(table, has_integer_type=False), scaling
 
 
 def scale_in_place(
@@ -84,7 +97,7 @@ def _check_scales(table: Table, scales: Floats) -> None:
             raise ValueError(f"the squares of {column} overflow or vanish; change its unit")
 
 
-def _by_column(name: str, given: Any, columns: pd.Index) -> Floats:
+def _by_column(name: str, given: Any, columns: Names) -> Floats:
     amounts = one_for_each_column(name, given, columns)
     if amounts.size != len(columns):
         raise ValueError(f"length of '{name}' must equal the number of columns of 'x'")

@@ -5,20 +5,22 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.distance.rows import cluster_rows
-from rcluster._algorithms.distance.spaces import EUCLIDEAN, Space
+from rcluster._algorithms.distance.spaces import EUCLIDEAN, JACCARD, Space
 from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
+from rcluster._api.get_dist import CORRELATIONS, get_dist
 from rcluster._api.random import sample_int
-from rcluster._inputs.labels import in_order_of, read_labels, whole_labels
-from rcluster._inputs.names import has_names, positions
+from rcluster._inputs.labels import read_labels
+from rcluster._inputs.names import Names, positions
 from rcluster._inputs.recording import current_call, records_call, was_given
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_of_binary_columns
+from rcluster._inputs.suspicions import warn_if_distances, warn_of_binary_columns
 from rcluster._inputs.table import read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.measure import Measure
 from rcluster._results.partition import MedoidPartition
 from rcluster._results.silhouette import Silhouette, silhouette_of
 from rcluster._runtime.arrays import Ints
@@ -52,9 +54,10 @@ def silhouette(
         The distances that go with the labels. As in R, a fit of `pam` or `clara` ignores them.
     data : array-like of shape (n, n_variables), optional
         Rows to measure instead. The result is that of ``dist(data, metric)``, but no distances
-        are stored, so n can be large.
+        are stored, so n can be large. If `x` is a fit that scaled its rows, so are these, unless
+        their ranges show that they have been.
     metric, p
-        The method of `dist` to use on `data`, and the Minkowski power.
+        The method of `dist` to use on `data`, and the Minkowski power. By default a fit's own.
     full : bool or float
         For `clara`: True for all rows, or the share of rows to draw from R's stream.
     subset : array-like, optional
@@ -80,28 +83,43 @@ def silhouette(
         return _stored(x)
 
     labels = read_labels(x, "x")
+    if isinstance(data, Dissimilarity):
+        raise TypeError("'data' takes rows; pass distances as the second argument, 'dist'")
     space: Space
     if data is not None:
         if dist is not None or dmatrix is not None:
             raise TypeError("give either 'data' or its distances, not both")
-        table = read_table(data, "data")
-        space, index = space_of_rows(table, dist_method("metric", metric), p), table.index
+        chosen = dist_method("metric", metric) if was_given("metric") else None
+        space, rows = _space_of_data(data, getattr(x, "_measure", None), chosen, p)
     elif dist is not None or dmatrix is not None:
         name, given = ("dmatrix", dmatrix) if dist is None else ("dist", dist)
-        (space, _), index = given_dissimilarities(given, name)
+        (space, _), rows = given_dissimilarities(given, name)
     else:
         raise TypeError(
             "Need either a dissimilarity 'dist' or diss.matrix 'dmatrix', or the rows as 'data'"
         )
-    if len(labels) != len(index):
+    if len(labels.rows) != len(rows):
         raise ValueError(
             "clustering 'x' and dissimilarity 'dist' are incompatible: "
-            f"{len(labels)} labels for {len(index)} objects"
+            f"{len(labels.rows)} labels for {len(rows)} objects"
         )
-    labels = in_order_of(labels, index)
+    labels = labels.in_order_of(rows)
     call = replace(current_call(), function="silhouette.default")
-    index = index if has_names(index) else labels.index
-    return silhouette_of(whole_labels(labels, "x"), space, index, None, call)
+    return silhouette_of(labels.whole("x"), space, labels.rows, call)
+
+
+def _space_of_data(
+    data: Any, measure: Measure | None, metric: str | None, p: float
+) -> tuple[Space, Names]:
+    """Measure rows as their fit did, if there is one, though by `metric` if that is given."""
+    table = read_table(data, "data") if measure is None else measure.as_clustered(data, "data")
+    warn_if_distances(table, "pass it as 'dist' if it is")
+    metric = metric or (measure.metric if measure else "euclidean")
+    if metric == "jaccard":
+        return cluster_rows(table.columns, table.n, JACCARD, True), table.rows
+    if metric in CORRELATIONS:
+        return given_dissimilarities(get_dist(table, metric), "data")[0].space, table.rows
+    return space_of_rows(table, "euclidean" if metric == "cosine" else metric, p), table.rows
 
 
 def sortSilhouette(object: Silhouette) -> Silhouette:
@@ -137,13 +155,13 @@ def _stored(fit: MedoidPartition) -> Silhouette:
 def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
     if not isinstance(full, Real | np.bool_) or not float(full) <= 1:
         raise ValueError(f"'full' must be FALSE, TRUE, or a number in [0, 1], not {full!r}")
-    if subset is None and float(full) < fit._sample.size / len(fit._index):
+    if subset is None and float(full) < len(fit._sample) / len(fit._rows):
         return _stored(fit)
     if fit._table is None or fit._model is None:
         raise ValueError(
             "full silhouette is only available for results of 'clara(*, keep.data = TRUE)'"
         )
-    rows = _chosen_rows(fit._index, full, subset)
+    rows = _chosen_rows(fit._rows, full, subset)
     table = fit._table if rows is None else fit._table.take(rows)
     labels = fit._labels if rows is None else fit._labels[rows]
     warn_of_binary_columns(table, range(len(table.columns)))
@@ -154,7 +172,7 @@ def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
 
     def measured(metric: int) -> Silhouette:
         space = cluster_rows(table.columns, table.n, metric, has_missing)
-        return silhouette_of(labels, space, fit._index, rows, call)
+        return silhouette_of(labels, space, table.rows, call)
 
     as_in_r = measured(EUCLIDEAN)
     if settings.r_faults or fit._model.metric == EUCLIDEAN:
@@ -167,11 +185,11 @@ def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
     return right
 
 
-def _chosen_rows(index: pd.Index, full: Any, subset: Any) -> Ints | None:
-    n, everything = len(index), full is True or full is np.True_
+def _chosen_rows(names: Names, full: Any, subset: Any) -> Ints | None:
+    n, everything = len(names), full is True or full is np.True_
     if subset is None:
         return None if everything else sample_int(n, int(full * n)) - 1
-    rows = positions("subset", subset, index)
+    rows = positions("subset", subset, names)
     if rows.size < min(_SMALLEST_SUBSET, n):
         raise ValueError(
             f"'subset' needs at least {min(_SMALLEST_SUBSET, n)} rows, not {rows.size}"

@@ -76,6 +76,12 @@ def agnes(
     rule = linkage.Rule(_METHODS[method], True, _coefficients(method, par_method))
     d, kept = _read(x, diss, metric, stand, keep_diss, keep_data, "NA-values in the")
     joins = joined(d.values, d.Size, rule)
+    if any(rule.coefficients) and (negative := np.flatnonzero(joins.heights < 0)).size:
+        raise ValueError(
+            f"agnes(method={method!r}, par.method=*) lead to invalid merge; "
+            f"step {negative[0] + 1}, D(.,.)={joins.heights[negative[0]]:g}. A single 'par_method' "
+            "is alpha for 'flexible' (0.625 is usual), and beta for 'gaverage'"
+        )
     merge = merge_table(joins.names, objects_first=False)
     order = leaf_order(merge)
     tree = Agnes(merge, joins.heights[banner_steps(merge, order)], order + 1, **kept, method=method)
@@ -132,7 +138,7 @@ def _read(
 ) -> tuple[Dissimilarity, dict[str, Any]]:
     """Return the distances, and the fields that both kinds of result have."""
     objects = read_objects(x, diss, metric, stand)
-    n = len(objects.index)
+    n = len(objects.rows)
     if n < 2:
         raise ValueError("need at least 2 objects to cluster")
     if objects.metric == "manhattan" != metric:
@@ -146,7 +152,7 @@ def _read(
         raise objects.refusal(bool(np.isinf(total)), opening)
     keeps_diss = n < KEEPS_DISS_BELOW if keep_diss is None else keep_diss
     return d, {
-        "_index": objects.index,
+        "_rows": objects.rows,
         "_call": current_call(),
         "diss": d if keeps_diss else None,
         "_table": None if keep_data is False else objects.table,

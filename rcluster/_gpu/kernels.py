@@ -5,6 +5,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from rcluster._algorithms.sources.points import LEAST_SQUARE
 from rcluster._runtime.simd import LINE
 
 CENTRES_IN_TILE = 64
@@ -133,6 +134,7 @@ def _sum_squares(
     ROWS: tl.constexpr,
     LINE: tl.constexpr,
     INVERSE_ROOT: tl.constexpr,
+    LEAST: tl.constexpr = LEAST_SQUARE,
 ) -> None:
     rows, total = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.zeros((ROWS,), tl.float64)
     lanes, sums_by_lane = tl.arange(0, LINE)[None, :], tl.zeros((ROWS, LINE), tl.float64)
@@ -143,5 +145,6 @@ def _sum_squares(
     for lane in tl.static_range(LINE):
         total += tl.sum(tl.where(lanes == lane, sums_by_lane, 0.0), 1)
     if INVERSE_ROOT:
-        total = tl.where(total < float("inf"), 1 / tl.sqrt(total), float("nan"))
+        is_sound = (total > tl.full((ROWS,), LEAST, tl.float64)) & (total < float("inf"))
+        total = tl.where(is_sound, 1 / tl.sqrt(total), float("nan"))
     tl.store(sums + rows, total, rows < n)

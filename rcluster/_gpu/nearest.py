@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rcluster._algorithms.centres.labelling import Plan
+from rcluster._algorithms.centres.panels import Frame
 from rcluster._gpu.kernels import CENTRES_IN_TILE, code_length, screen, settle
 from rcluster._gpu.shards import DeviceBlock, to_device
 from rcluster._runtime.arrays import Floats
@@ -19,18 +20,18 @@ _MAGNIFIED = 2.0**12  # keeps small offsets out of float16's subnormal range
 
 
 class Codes(NamedTuple):
-    """Rows in float16, in the units of a plan's frame."""
+    """Rows in float16, in the units of a frame."""
 
     codes: Tensor
     norms: Tensor  # squared
     residuals: Tensor
 
 
-def encode(values: Tensor, plan: Plan) -> Codes:
+def encode(values: Tensor, frame: Frame) -> Codes:
     """Round transformed rows, and measure what that lost."""
     p = values.shape[1]
-    offsets = (values - to_device(plan.frame.origin[:p])).mul_(plan.frame.unit).mul_(_MAGNIFIED)
-    codes = offsets.half()
+    offsets = (values - to_device(frame.origin[:p])).mul_(frame.unit).mul_(_MAGNIFIED)
+    codes = offsets.clamp(-_MAGNIFIED, _MAGNIFIED).half()
     rounded = codes.double()
     return Codes(
         pad(codes, (0, code_length(p) - p)).contiguous(),
@@ -42,9 +43,9 @@ def encode(values: Tensor, plan: Plan) -> Codes:
 class Centres:
     """The centres of one sweep, on the device."""
 
-    def __init__(self, plan: Plan, centres: Floats) -> None:
+    def __init__(self, plan: Plan, frame: Frame, centres: Floats) -> None:
         self.plan, self.values = plan, to_device(centres)
-        self._columns, self._exact = self.values.T.contiguous(), encode(self.values, plan)
+        self._columns, self._exact = self.values.T.contiguous(), encode(self.values, frame)
         # Tensor cores truncate as they add, which can cost twice what rounding does.
         self._rounding = (code_length(centres.shape[1]) + 16) * 2.0**-22
         spare = -len(centres) % CENTRES_IN_TILE
@@ -59,7 +60,7 @@ class Centres:
         doubt = 2 * self._rounding * (codes.norms + self._exact.norms[labels])
         upper = (least + lowered + doubt).clamp(0).sqrt() + self._exact.residuals[labels]
         lower = (second + lowered).clamp(0).sqrt() - self._exact.residuals.max()
-        unsure = (upper + 2 * codes.residuals >= lower).nonzero()[:, 0]
+        unsure = (~(upper + 2 * codes.residuals < lower)).nonzero()[:, 0]
         if len(unsure):
             labels[unsure] = settle(block.values(self.plan.transform, unsure), self._columns)
         return labels

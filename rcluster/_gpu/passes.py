@@ -12,12 +12,14 @@ from torch.nn.functional import pad
 
 from rcluster._algorithms.centres import passes, survey
 from rcluster._algorithms.centres.labelling import Plan
+from rcluster._algorithms.centres.panels import Frame, frame_around
 from rcluster._algorithms.centres.totals import FixedPoint
 from rcluster._algorithms.sources.points import Transform
 from rcluster._gpu.kernels import sums_of_squares
 from rcluster._gpu.nearest import Centres, Codes, encode
 from rcluster._gpu.shards import DeviceBlock, DeviceShard, to_device
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.error_free import two_product
 
 
 @dataclass
@@ -26,6 +28,7 @@ class _Run:
 
     plan: Plan
     centres: Floats
+    frame: Frame
     totals: Tensor
     labels: dict[int, Tensor] = field(default_factory=dict)
     codes: dict[int, Codes] = field(default_factory=dict)
@@ -35,52 +38,52 @@ class _Run:
 def _(shard: DeviceShard, transform: Transform) -> survey.Ranges:
     def of_block(block: DeviceBlock) -> survey.Ranges:
         values = block.values(transform)
-        lows, highs = (extremes.cpu().numpy() for extremes in values.aminmax(dim=0))
-        found = survey.Ranges(lows, highs, float(block.weights.max()))
-        if np.isfinite([lows, highs]).all():
-            return found
-        unusable = int((~values.isfinite().all(dim=1)).nonzero()[0, 0])
-        return found._replace(first_unusable=shard.offset + block.span.start + unusable)
+        counted = values[block.weights > 0] if shard.weights.size else values
+        padded = pad(counted, (0, 0, 0, 1), value=torch.nan)  # there may be no such row
+        sizes = padded.abs().masked_fill_(padded == 0, torch.nan)
+        lows, highs, smallest = (
+            part.nan_to_num(torch.inf, torch.inf, -torch.inf).amin(dim=0).cpu().numpy()
+            for part in (padded, -padded, sizes)
+        )
+        unusable = (~values.isfinite().all(dim=1)).nonzero()[:1, 0].tolist()
+        first = shard.offset + block.span.start + unusable[0] if unusable else np.inf
+        return survey.Ranges(lows, -highs, smallest, first)
 
     return functools.reduce(survey.Ranges.merge, map(of_block, shard.blocks()))
 
 
-@survey.moments_of.register
-def _(
-    shard: DeviceShard, transform: Transform, origin: Floats, forms: tuple[FixedPoint, FixedPoint]
-) -> Ints:
-    totals = to_device(np.zeros((2, 2, origin.size + 1), np.int64))
+@survey.column_totals.register
+def _(shard: DeviceShard, transform: Transform, form: FixedPoint, squared: bool) -> Ints:
+    totals = to_device(form.zeros(1))
     for block in shard.blocks():
-        offsets = block.values(transform).sub_(to_device(origin))
-        firsts = _weighted(offsets, block.weights)
-        totals[0] += _fixed(firsts, forms[0]).sum(dim=0)
-        totals[1] += _fixed(firsts.mul_(pad(offsets, (0, 1))), forms[1]).sum(dim=0)
+        values = block.values(transform)
+        for limb, counts in _limbs(values.square_() if squared else values, block.weights, form):
+            totals[0, limb] += counts.sum(dim=0)
     return np.array(totals.cpu().numpy())
 
 
 @passes.sweep.register
 def _(shard: DeviceShard, plan: Plan, centres: Floats, form: FixedPoint) -> passes.Swept:
-    (k, p), targets = centres.shape, Centres(plan, centres)
     run = shard.cache.pop("run", None)  # put back only if the sweep is completed
     if run is None or run.plan.run != plan.run:
-        run = _Run(plan, centres, to_device(np.zeros((k, 2, p + 1), np.int64)))
+        run = _Run(plan, centres, _frame(plan, centres), to_device(form.zeros(len(centres))))
+    targets = Centres(plan, run.frame, centres)
     for block in shard.blocks():
         start = block.span.start
-        codes = run.codes.get(start) or encode(block.values(plan.transform), plan)
+        codes = run.codes.get(start) or encode(block.values(plan.transform), run.frame)
         if shard.is_resident:
             run.codes[start] = codes
         before, after = run.labels.get(start), targets.nearest(block, codes)
         moved = slice(None) if before is None else (before != after).nonzero()[:, 0]
         run.labels[start] = after
         if len(after[moved]):
-            terms = _fixed(
-                _weighted(block.values(plan.transform, moved), block.weights[moved]), form
-            )
-            run.totals.index_add_(0, after[moved], terms)
-            if before is not None:
-                run.totals.index_add_(0, before[moved], terms.neg_())
+            values = block.values(plan.transform, moved)
+            for limb, counts in _limbs(values, block.weights[moved], form):
+                run.totals[:, limb].index_add_(0, after[moved], counts)
+                if before is not None:
+                    run.totals[:, limb].index_add_(0, before[moved], counts.neg_())
     run.centres, shard.cache["run"] = centres, run
-    return passes.Swept(np.array(run.totals.cpu().numpy()), k * shard.reader.shape[0])
+    return passes.Swept(np.array(run.totals.cpu().numpy()), len(centres) * shard.reader.shape[0])
 
 
 @passes.labels_of.register
@@ -114,21 +117,29 @@ def _known_labels(shard: DeviceShard, plan: Plan, centres: Floats) -> dict[int, 
 def _labelled(
     shard: DeviceShard, plan: Plan, centres: Floats
 ) -> Iterator[tuple[DeviceBlock, Tensor]]:
-    known, targets = _known_labels(shard, plan, centres), Centres(plan, centres)
+    known, frame = _known_labels(shard, plan, centres), _frame(plan, centres)
+    targets = Centres(plan, frame, centres)
     for block in shard.blocks():
         if known:
             yield block, known[block.span.start]
         else:
-            yield block, targets.nearest(block, encode(block.values(plan.transform), plan))
+            yield block, targets.nearest(block, encode(block.values(plan.transform), frame))
 
 
-def _weighted(values: Tensor, weights: Tensor) -> Tensor:
-    """Return the weighted values, and in a last column the weights."""
-    return pad(values, (0, 1), value=1.0).mul_(weights[:, None])
+def _frame(plan: Plan, centres: Floats) -> Frame:
+    return frame_around(centres, plan.ranges.lows, plan.ranges.highs)
 
 
-def _fixed(terms: Tensor, form: FixedPoint) -> Tensor:
-    """Split each term into its two integers, whose atomic sums are the same in any order."""
-    scaled = terms * to_device(form.scales[: form.columns])
-    high = scaled.round()
-    return torch.stack([high.long(), scaled.sub_(high).mul_(form.low_scale).round_().long()], dim=1)
+def _limbs(values: Tensor, weights: Tensor, form: FixedPoint) -> Iterator[tuple[int, Tensor]]:
+    """Deal out the weighted values and the weights as integers, whose atomic sums are exact."""
+    rounders, p = to_device(form.rounders), values.shape[1]
+    terms = pad(values, (0, rounders.shape[1] - p))
+    terms[:, p] = 1
+    parts = [terms]
+    if (weights != 1).any():
+        parts = [*two_product(terms.masked_fill_(weights[:, None] == 0, 0), weights[:, None])]
+    for rest in parts:
+        for limb, rounder in enumerate(rounders):
+            shifted = rest + rounder
+            yield limb, shifted.view(torch.int64) - rounder.view(torch.int64)
+            rest -= shifted.sub_(rounder)

@@ -23,4 +23,4 @@ class DeviceSource:
 
 
 def _on_device(shard: Shard, task: Callable[..., _Result], *args: Any) -> _Result:
-    return task(DeviceShard(shard.reader, shard.offset, shard.weights, shard.cache), *args)
+    return task(DeviceShard(**vars(shard)), *args)

@@ -10,6 +10,15 @@ from rcluster._runtime.arrays import Floats
 
 _WHOLE_KINDS = ("integer", "boolean", "integer-na")
 _REAL_KINDS = ("floating", "mixed-integer-float", "decimal", "empty")
+# As people write them: with a sign, a currency or a percent sign, and any marks between digits.
+_NUMBER = re.compile(
+    r"[-+(\u2212]?[$€£¥]?\s?-?[.,]?\d+([.,'_\s]\d+)*\.?([eE][-+]?\d+)?\s?[%$€£¥]?\)?"
+)
+_DECIMAL_COMMA = re.compile(r"'\s*[-+]?[\d.]*,\d+\s*'")
+_DECIMAL_CURE = 'If the comma is a decimal mark, pass decimal="," to read_csv.'
+_CONVERTING_CURE = (
+    "Convert it with pandas.to_numeric; na_values= in read_csv marks what is missing."
+)
 
 
 def with_plain_categories(column: pd.Series) -> pd.Series:
@@ -44,6 +53,22 @@ def numbers_of(column: pd.Series, label: Callable[[], str]) -> tuple[Floats, boo
     return column.to_numpy(np.float64, na_value=np.nan), kind != "f"
 
 
+def refuse_numbers_as_text(column: pd.Series, label: str) -> None:
+    """Refuse text that is mostly numbers, which as categories would lose their sizes."""
+    if isinstance(with_plain_categories(column).dtype, pd.CategoricalDtype):
+        return
+    counts = column.value_counts()
+    texts = counts.index.astype(str).str.strip()
+    numeric = counts[[_NUMBER.fullmatch(text) is not None for text in texts]]
+    if 2 * numeric.sum() > counts[texts != ""].sum():
+        example = repr(numeric.index[0])
+        cure = _DECIMAL_CURE if _DECIMAL_COMMA.fullmatch(example) else _CONVERTING_CURE
+        raise ValueError(
+            f"{label} is text, but mostly numbers such as {example}. {cure} "
+            'If they are codes, say so with astype("category").'
+        )
+
+
 def _refusal(column: pd.Series, label: str) -> str:
     present = column.dropna()
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -59,10 +84,10 @@ def _refusal(column: pd.Series, label: str) -> str:
     example = _first(unparsed if len(unparsed) else texts)
     if re.search(r"\d(;|\\t)", example):
         cure = "The file seems to have another separator: pass sep= to read_csv."
-    elif re.fullmatch(r"'\s*[-+]?[\d.]*,\d+\s*'", example):
-        cure = 'If the comma is a decimal mark, pass decimal="," to read_csv.'
+    elif _DECIMAL_COMMA.fullmatch(example):
+        cure = _DECIMAL_CURE
     elif len(unparsed) < len(present) / 2:
-        cure = "Convert it with pandas.to_numeric; na_values= in read_csv marks what is missing."
+        cure = _CONVERTING_CURE
     elif texts.is_unique:
         cure = "If it holds row names, make it the index (index_col= in read_csv, or set_index)."
     else:

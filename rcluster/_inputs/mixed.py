@@ -1,18 +1,20 @@
 """Taking in a table of mixed variables, and giving each of them one of daisy's types."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from rcluster._inputs.columns import with_plain_categories
-from rcluster._inputs.names import describe_columns, positions
-from rcluster._inputs.table import Table, as_frame_or_array, read_table
+from rcluster._inputs.columns import refuse_numbers_as_text, with_plain_categories
+from rcluster._inputs.held import hold
+from rcluster._inputs.names import Names, describe_column, positions
+from rcluster._inputs.table import Table, read_table
 from rcluster._runtime.conditions import RWarning, warn
 
 # R documents the last four, but does not act on them.
 TYPE_KEYS = ("asymm", "symm", "ordratio", "logratio", "factor", "ordered", "numeric", "integer")
+_MEANT_AS_CODES = ("asymm", "symm", "factor")
 
 
 class Mixed(NamedTuple):
@@ -25,19 +27,20 @@ class Mixed(NamedTuple):
 
 def read_mixed(x: Any, types: Mapping[str, Any] | None) -> Mixed:
     """Read `x`, taking text as nominal, and check the columns that `types` calls binary."""
-    frame = pd.DataFrame(as_frame_or_array(x, "x"), copy=False)
+    held = hold(x, "x")
+    frame, names = held.to_frame(), held.columns
+    declared = _declared(types, names)
     typed = [_typed(column) for _, column in frame.items()]
-    declared = _declared(types, frame.columns)
-    _check_binary(
-        {j: typed[j][0] for j, key in declared.items() if key.endswith("symm")}, frame.columns
-    )
-    for j, key in declared.items():
-        if key == "logratio" and typed[j][1] != "I":
-            raise ValueError(f"'logratio' needs numbers, which {_named(frame.columns, j)} is not")
+    _check_binary({j: typed[j][0] for j, key in declared.items() if key.endswith("symm")}, names)
+    for j, (_, column) in enumerate(frame.items()):
+        if declared.get(j) == "logratio" and typed[j][1] != "I":
+            raise ValueError(f"'logratio' needs numbers, which {_named(names, j)} is not")
+        if declared.get(j) not in _MEANT_AS_CODES and typed[j][1] == "N":
+            refuse_numbers_as_text(column, describe_column(names, j, "x"))
     if any(letter in "NO" for _, letter in typed):
         columns = {j: column.array for j, (column, _) in enumerate(typed)}
-        frame = pd.DataFrame(columns, frame.index, copy=False).set_axis(frame.columns, axis=1)
-    return Mixed(read_table(frame, categories=True), [letter for _, letter in typed], declared)
+        held = replace(held, values=pd.DataFrame(columns, copy=False))
+    return Mixed(read_table(held, categories=True), [letter for _, letter in typed], declared)
 
 
 def _typed(column: pd.Series) -> tuple[pd.Series, str]:
@@ -51,7 +54,7 @@ def _typed(column: pd.Series) -> tuple[pd.Series, str]:
     return column, "L" if kind == "b" or held == "boolean" else "I"
 
 
-def _declared(types: Mapping[str, Any] | None, names: pd.Index) -> dict[int, str]:
+def _declared(types: Mapping[str, Any] | None, names: Names) -> dict[int, str]:
     declared: dict[int, str] = {}
     for key, columns in (types or {}).items():
         if key not in TYPE_KEYS:
@@ -64,7 +67,7 @@ def _declared(types: Mapping[str, Any] | None, names: pd.Index) -> dict[int, str
     return declared
 
 
-def _check_binary(columns: Mapping[int, pd.Series], names: pd.Index) -> None:
+def _check_binary(columns: Mapping[int, pd.Series], names: Names) -> None:
     values = {
         j: column.cat.categories
         if isinstance(column.dtype, pd.CategoricalDtype)
@@ -88,5 +91,5 @@ def _check_binary(columns: Mapping[int, pd.Series], names: pd.Index) -> None:
             )
 
 
-def _named(names: pd.Index, position: int) -> str:
-    return describe_columns(names, np.array([position]))
+def _named(names: Names, position: int) -> str:
+    return names.describe([position], "column")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._inputs.names import describe_columns, describe_rows
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Table
-from rcluster._runtime.arrays import Bools
+from rcluster._runtime.arrays import Bools, Ints
 
 _GREATEST_TERM = 1e300  # leaves room to add terms up
 
@@ -48,16 +48,30 @@ def check_spread(spread: float, power: float, name: str) -> None:
 def check_complete(table: Table, name: str, squared: bool = True) -> None:
     """Like `check_values`, but also refuse missing values."""
     if check_values(table, squared, name):
+        missing = np.isnan(table.variables)
+        if (empty := np.flatnonzero(missing.all(axis=1))).size:
+            raise ValueError(
+                f"'{name}' has missing values: {describe_empty(table.schema.names, empty)}"
+            )
         raise ValueError(
-            f"'{name}' has missing values, in {locate(table, np.isnan(table.variables))}; "
+            f"'{name}' has missing values, in {locate(table, missing)}; "
             "drop those rows (dropna) or fill them in. pam and clara accept them"
         )
 
 
+def describe_empty(columns: Names, empty: Ints) -> str:
+    """Say that the `empty` columns have no values, with the likely causes."""
+    verb, them = ("is", "it") if len(empty) == 1 else ("are", "them")
+    return (
+        f"{columns.describe(empty, 'column')} {verb} empty, as after a comma at the end of each "
+        f'line or the scaling of a constant; dropna(axis=1, how="all") drops {them}'
+    )
+
+
 def locate(table: Table, faulty: Bools) -> str:
     """Name the columns and rows in which `faulty`, shaped like the variables, holds."""
-    columns = describe_columns(table.schema.names, np.flatnonzero(faulty.any(axis=1)))
-    return f"{columns}, {describe_rows(table.index, np.flatnonzero(faulty.any(axis=0)))}"
+    columns = table.schema.names.describe(np.flatnonzero(faulty.any(axis=1)), "column")
+    return f"{columns}, {table.rows.describe(np.flatnonzero(faulty.any(axis=0)))}"
 
 
 def incomparable_rows(table: Table) -> str:
@@ -65,10 +79,10 @@ def incomparable_rows(table: Table) -> str:
     patterns, rows = np.unique(~np.isnan(table.variables.T), axis=0, return_index=True)
     if not patterns[0].any():
         empty = np.flatnonzero(np.isnan(table.variables).all(axis=0))
-        return f"there are no values in {describe_rows(table.index, empty)}"
+        return f"there are no values in {table.rows.describe(empty)}"
     partners = (rows[~(patterns & pattern).any(axis=1)] for pattern in patterns)
     pair = next([row, others[0]] for row, others in zip(rows, partners, strict=True) if others.size)
-    return f"{describe_rows(table.index, np.sort(pair))} have no variable in common"
+    return f"{table.rows.describe(np.sort(pair))} have no variable in common"
 
 
 def _extent(table: Table) -> _Extent:

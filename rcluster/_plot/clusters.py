@@ -10,7 +10,7 @@ from rcluster._algorithms.outlines import OUTLINES
 from rcluster._inputs.arguments import choice, listing
 from rcluster._inputs.signatures import Count, checks_types
 from rcluster._plot.cluster_layers import centres, outlines, stars, thinned
-from rcluster._plot.colours import Palette, colour_scales, r_colour
+from rcluster._plot.colours import Palette, colour_scales, manual_scale, r_colour
 from rcluster._plot.figure import (
     LINE,
     POINTS_PER_SIZE,
@@ -216,7 +216,7 @@ def fviz_cluster(
     )
     scales = colour_scales(palette, labels)
     if shape is None and len(labels):
-        scales.append(scale_shape_manual(values=default_shapes(len(labels))))
+        scales.append(manual_scale(scale_shape_manual, default_shapes(len(labels))))
     plot = RPlot(everything, aes("x", "y"))
     plot += [*layers, *scales, *finish.parts()]
     return plot

@@ -73,7 +73,18 @@ def colour_scales(palette: Palette, labels: pd.Index) -> list[Any]:
     if palette is None:
         return []
     colours = palette_colours(palette, labels)
-    return [scale_color_manual(values=colours), scale_fill_manual(values=colours)]
+    return [manual_scale(scale, colours) for scale in (scale_color_manual, scale_fill_manual)]
+
+
+def manual_scale(kind: Any, values: list[Any]) -> Any:
+    """Return a manual scale that can be pickled, which plotnine's own palette prevents."""
+    scale = kind(values=values)
+    scale.palette = functools.partial(_all_of, values)
+    return scale
+
+
+def _all_of(values: list[Any], _count: int) -> list[Any]:
+    return values
 
 
 def _named(name: str, k: int) -> Sequence[Any]:

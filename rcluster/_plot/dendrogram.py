@@ -1,6 +1,6 @@
 """The dendrogram."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,16 +23,18 @@ from plotnine import (
 
 from rcluster._api.hclust import as_hclust, cutree
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.names import names_or_numbers
+from rcluster._inputs.names import matched
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import Palette, is_colour, palette_colours, r_colour
 from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Title, line_type
-from rcluster._plot.labels import geom_r_text
+from rcluster._plot.leaves import geom_group_boxes, geom_leaf_names
+from rcluster._plot.legibility import LINE_INCHES, at_least
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.tree_geometry import bent, count_below, geometry, on_a_circle, rectangles
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Ints
-from rcluster._runtime.conditions import warn
+from rcluster._runtime.conditions import warn, warn_of_repair
+from rcluster._runtime.options import settings
 
 _MOST_DEFAULT_LABELS = 2000
 _RIM = 1.35  # room for the labels around a circle of radius 1
@@ -73,17 +75,19 @@ def fviz_dend(
     k : int, optional
         Colour so many groups. A result of `hcut` brings its own.
     h : float, optional
-        Or cut just under the highest join below this height, as R does. That is usually one group
-        more than `cutree` gives for the same `h`.
-    k_colors, palette : str or sequence, optional
-        The groups' colours from left to right, or the name of a palette.
+        Or the groups that `cutree` gives at this height. R usually shows one more, which is
+        warned of.
+    k_colors, palette : str, sequence or dict, optional
+        The groups' colours from left to right or by their labels in `cutree`, or the name of a
+        palette.
     show_labels : bool, optional
-        By default yes, up to 2,000 leaves.
+        By default yes, up to 2,000 leaves. The figure grows to keep some 180 names legible, and
+        where there is too little room the letters shrink.
     color_labels_by_k : bool
     label_cols : str or sequence, optional
-        One colour, or one for each leaf from left to right.
+        One colour, or one for each leaf: from left to right, or a Series on the rows' index.
     labels_track_height : float, optional
-        The room for the labels; by default an eighth of the tree's height.
+        The least room for the labels; by default an eighth of the tree's height.
     lwd, cex : float
         The width of the branches and the size of the labels, in R's units.
     type : {"rectangle", "circular"}
@@ -116,8 +120,10 @@ def fviz_dend(
     n, top = tree.order.size, float(tree.height.max())
     k = _group_count(tree, getattr(x, "nbclust", k), None if hasattr(x, "nbclust") else h)
     segments, leaf_groups = geometry(tree, k)
-    ranks = _colour_ranks(tree, leaf_groups, colors_by_cluster)
-    colours = np.array(["#000000", *_colours(palette if k_colors is None else k_colors, ranks)])
+    palette = palette if k_colors is None else k_colors
+    by_label = any(isinstance(given, Mapping | pd.Series) for given in (palette, rect_border))
+    ranks = _colour_ranks(tree, leaf_groups, colors_by_cluster or by_label)
+    colours = np.array(["#000000", *_colours(palette, ranks)])
     segments["col"] = colours[segments.pop("group")]
 
     branches = aes("x", "y", xend="xend", yend="yend", color="col")
@@ -128,29 +134,33 @@ def fviz_dend(
         size=LINE * lwd,
         lineend="projecting",
     )
-    if n <= _MOST_DEFAULT_LABELS if show_labels is None else show_labels:
+    layout = "circular" if circular else "across" if horiz else "down"
+    has_labels = n <= _MOST_DEFAULT_LABELS if show_labels is None else show_labels
+    if has_labels:
         leaves = _leaves(tree, circular, horiz).assign(col=colours[leaf_groups * color_labels_by_k])
         if label_cols is not None:
+            label_cols = _by_leaf(label_cols, tree)
             given = [r_colour(colour) for colour in np.atleast_1d(label_cols).tolist()]
             if len(given) not in (1, n):
                 raise ValueError(f"'label_cols' must have 1 or {n} colours, not {len(given)}")
             leaves["col"] = np.resize(given, n)
         mapping = aes("x", "y", label="label", color="col", angle="angle", ha="ha")
-        plot += geom_r_text(mapping, leaves, size=5 * cex * POINTS_PER_SIZE, at_point=True)
+        plot += geom_leaf_names(mapping, leaves, size=5 * cex * POINTS_PER_SIZE, layout=layout)
 
     track = top / 8 if labels_track_height is None else labels_track_height
     plot += expand_limits(x=(-_RIM, _RIM), y=(-_RIM, _RIM)) if circular else expand_limits(y=-track)
     if rect and k is not None and not circular:
-        boxes = rectangles(
-            leaf_groups, tree.height, -(track + 0.5) if lower_rect is None else lower_rect
-        )
+        # R's half unit below the names would dwarf a low tree.
+        bottom = -(track + min(0.5, top / 10)) if lower_rect is None else lower_rect
+        boxes = rectangles(leaf_groups, tree.height, bottom)
         by_cluster = isinstance(rect_border, str) and rect_border == "cluster"
         boxes["col"] = _colours(None if by_cluster else rect_border, ranks, quiet=True)
         dashes = line_type(2 * (not rect_fill) if rect_lty is None else rect_lty)
         mapping = aes(xmin="xmin", xmax="xmax", ymin="ymin", ymax="ymax", color="col")
         mapping.update({"fill": "col"} if rect_fill else {})
         style = {"alpha": 0.2} if rect_fill else {"fill": None}
-        plot += geom_rect(mapping, boxes, linetype=dashes, size=LINE * lwd, **style)
+        geom = geom_group_boxes if lower_rect is None else geom_rect
+        plot += geom(mapping, boxes, linetype=dashes, size=LINE * lwd, **style)
     plot += [scale_color_identity(), scale_fill_identity()]
 
     if circular:
@@ -159,6 +169,8 @@ def fviz_dend(
     bare = "xy" if circular else "y" if horiz else "x"
     hidden = [f"axis_{part}_{axis}" for axis in bare for part in ("text", "ticks_major")]
     plot += theme(**dict.fromkeys(["axis_line", *hidden], element_blank()))
+    if has_labels:
+        plot += at_least(plot.theme, *_inches_for_names(n, layout))
     if circular or horiz:
         plot += [coord_fixed()] if circular else [coord_flip(), scale_y_reverse()]
     return plot
@@ -168,10 +180,36 @@ def _group_count(tree: Hclust, k: int | None, h: float | None) -> int | None:
     if k is not None and h is not None:
         raise ValueError("specify exactly one of 'k' and 'h'")
     if h is not None:
-        return count_below(tree.height, h)
+        as_in_r = count_below(tree.height, h)
+        if settings.r_faults:
+            if as_in_r is None:
+                lowest = tree.height.min()
+                raise ValueError(f"'h' must lie above the tree's lowest join, at {lowest:g}")
+            return as_in_r
+        k = tree._groups_at(h)
+        if as_in_r not in (None, k):
+            warn_of_repair(f"A cut at {h:g} gives {k} groups, as in cutree; R colours {as_in_r}.")
     if k is not None and not 1 <= k <= tree.order.size:
         raise ValueError(f"'k' must be between 1 and {tree.order.size}")
     return k
+
+
+def _inches_for_names(n: int, layout: str) -> tuple[float, float]:
+    """Return the least width and height of a figure in which `n` names are legible."""
+    if layout == "circular":
+        return (side := n * LINE_INCHES / np.pi + 2.2), side
+    along = 1.1 * n * LINE_INCHES + 0.9
+    return (along, 0) if layout == "down" else (0, along)
+
+
+def _by_leaf(colours: Any, tree: Hclust) -> Any:
+    """Put a Series that is on the rows' index in the order of the leaves."""
+    if not (isinstance(colours, pd.Series) and tree._rows.is_labelled):
+        return colours
+    leaves = tree._rows.take(tree.order - 1)
+    if colours.index.equals(tree._rows.index) and not colours.index.is_unique:
+        return colours.iloc[tree.order - 1]
+    return matched(colours, leaves, "'label_cols' and the leaves")
 
 
 def _colour_ranks(tree: Hclust, leaf_groups: Ints, by_cluster: bool) -> Ints:
@@ -180,7 +218,7 @@ def _colour_ranks(tree: Hclust, leaf_groups: Ints, by_cluster: bool) -> Ints:
     if not (by_cluster and k):
         return np.arange(k)
     first_leaves = tree.order[leaf_groups.searchsorted(np.arange(1, k + 1))] - 1
-    return cutree(tree, k).to_numpy()[first_leaves] - 1
+    return np.asarray(cutree(tree, k))[first_leaves] - 1
 
 
 def _colours(palette: Any, ranks: Ints, quiet: bool = False) -> list[str]:
@@ -197,13 +235,13 @@ def _colours(palette: Any, ranks: Ints, quiet: bool = False) -> list[str]:
 
 def _leaves(tree: Hclust, circular: bool, horiz: bool) -> pd.DataFrame:
     n, top = tree.order.size, float(tree.height.max())
-    names = names_or_numbers(tree._index, tree.order - 1).to_flat_index().astype(str)
+    names = tree._rows.or_numbers[tree.order - 1].to_flat_index().astype(str)
     leaves = pd.DataFrame(
         {"x": np.arange(1.0, n + 1), "y": -0.1 if top >= 1 else -top / 100, "label": names}
     )
     if not circular:
         return leaves.assign(angle=0 if horiz else 90, ha="left" if horiz else "right")
-    x, y, angles = on_a_circle(leaves["x"].to_numpy(), np.full(n, -top / 50), n, top)
+    x, y, angles = on_a_circle(leaves["x"].to_numpy(), np.full(n, -top / 100), n, top)
     on_right = angles <= np.pi
     turns = np.where(on_right, 90, 270) - np.degrees(angles)
     return leaves.assign(x=x, y=y, angle=turns, ha=np.where(on_right, "left", "right"))

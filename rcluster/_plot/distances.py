@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from plotnine import aes, element_blank, element_text, ggplot, theme, theme_grey
 
 from rcluster._api.hclust import hclust
-from rcluster._inputs.names import names_or_numbers
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.gradients import scale_fill_lab
+from rcluster._plot.legibility import LEGIBLE_SIZE, LINE_INCHES, at_least
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.tiles import geom_r_raster
 from rcluster._results.dissimilarity import Dissimilarity
@@ -20,6 +21,7 @@ from rcluster._runtime.arrays import Floats
 _DEFAULT_GRADIENT = {"low": "red", "mid": "white", "high": "blue"}
 _MOST_TILES = 400  # along a side; more are averaged in blocks
 _MOST_OBJECTS = 4000
+_LEGEND_INCHES = 1.1
 _MOST_NAMES, _THINNED_NAMES = 60, 20  # more would overprint at the default size
 
 
@@ -41,7 +43,8 @@ def fviz_dist(
         Whether to order the objects by Ward's tree, so that clusters show as squares.
     show_labels : bool
     lab_size : float, optional
-        In points. Without it, only some of more than 60 objects are named.
+        In points. Without it the figure grows to hold up to 60 names, and only some of more
+        objects are named.
     gradient : dict, optional
         The colours "low", "high" and optionally "mid"; by default red, blue and white.
 
@@ -65,7 +68,7 @@ def fviz_dist(
     if order and n > 1:
         rows = hclust(dist_obj, "ward.D2").order - 1
     matrix = dist_obj.as_matrix().to_numpy()[np.ix_(rows, rows)]
-    names = pd.Index([f"{name}-" for name in names_or_numbers(dist_obj.index, rows)])
+    names = pd.Index([f"{name}-" for name in dist_obj._rows.or_numbers[rows]])
 
     plot = RPlot(_tiles(matrix, names), aes("Var1", "Var2", fill="value"))
     shown = names if show_labels and n <= _MOST_TILES else None
@@ -73,11 +76,18 @@ def fviz_dist(
     every = math.ceil(n / _THINNED_NAMES) if n > _MOST_NAMES and lab_size is None else 1
     plot += [position_scale(axis, shown, every) for axis in "xy"]
     plot += scale_fill_lab(colours, float(matrix.mean()))
-    plot += theme_grey() + theme(
+    look, count = theme_grey(), 0 if shown is None else math.ceil(n / every)
+    is_crowded = plot.fits_tick_labels = lab_size is None and count > _THINNED_NAMES
+    size = LEGIBLE_SIZE if is_crowded else lab_size
+    slant: Any = {"angle": 90, "ha": "center"} if is_crowded else {"angle": 45, "ha": "right"}
+    plot += look + theme(
         axis_title=element_blank(),
-        axis_text_x=element_text(angle=45, ha="right", size=lab_size),
-        axis_text_y=element_text(size=lab_size),
+        axis_text_x=element_text(size=size, **slant),
+        axis_text_y=element_text(size=size),
     )
+    if is_crowded:
+        side = count * LINE_INCHES + 0.06 * names.str.len().max() + 0.3
+        plot += at_least(look, side + _LEGEND_INCHES, side)
     return plot
 
 

@@ -24,9 +24,12 @@ def is_simple(label: str) -> bool:
 
 
 def centred_letters(
-    labels: Sequence[str], places: Floats, colours: Any, size: float
+    labels: Sequence[str], places: Floats, colours: Any, size: float, edges: Floats
 ) -> PathCollection:
-    """Return simple `labels` of `size` pixels, with the middles of their baselines at `places`."""
+    """Return simple `labels` of `size` pixels, with the middles of their baselines at `places`.
+
+    One that would cross the left or the right of `edges` is moved inside.
+    """
     font = FontProperties(fname=findfont(FontProperties()), size=size)
     text = "".join(labels)
     known = {letter: _glyph(letter, font) for letter in set(text)}
@@ -34,6 +37,7 @@ def centred_letters(
     owners = np.repeat(np.arange(len(labels)), [len(label) for label in labels])
     totals = np.bincount(owners, widths, len(labels))
     offsets = places[owners]
+    offsets[:, 0] = np.clip(places[:, 0], edges[0] + totals / 2, edges[1] - totals / 2)[owners]
     offsets[:, 0] += (widths.cumsum() - widths) - (totals.cumsum() - totals / 2)[owners]
     return PathCollection(
         [known[letter][0] for letter in text],

@@ -13,6 +13,7 @@ from plotnine import geom_text
 
 from rcluster._plot.glyphs import centred_letters, is_simple
 from rcluster._plot.repel import repelled
+from rcluster._runtime.arrays import Floats
 
 _RISE = 0.5  # of the baseline above the point, in font sizes
 _BOX_PADDING = 0.25
@@ -30,40 +31,53 @@ class geom_r_text(geom_text):
 
     def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Any) -> None:
         """Add one artist for all the labels."""
-        labels = _Labels(coord.transform(data, panel_params), self.params)
-        labels.set(zorder=self.params["zorder"], in_layout=False)
-        ax.add_artist(labels)
+        ax.add_artist(Labels(coord.transform(data, panel_params), self.params))
 
 
-class _Labels(Artist):
+class Labels(Artist):
     """Places the labels when they are rendered, as only then is the size of the panel known."""
 
     def __init__(self, data: pd.DataFrame, params: dict[str, Any]) -> None:
         super().__init__()
-        self._data, self._repel, self._boxed = data, params["repel"], params["boxed"]
+        self.data, self._repel, self._boxed = data, params["repel"], params["boxed"]
         self._at_point = params["at_point"]
+        self.set(zorder=params["zorder"], in_layout=False)
+
+    def visible(self) -> tuple[Floats, pd.DataFrame]:
+        """Return the points that are inside the panel, in pixels, and their rows."""
+        axes: Any = self.axes
+        anchors = axes.transData.transform(self.data[["x", "y"]].to_numpy(float))
+        inside = ((anchors >= axes.bbox.min) & (anchors <= axes.bbox.max)).all(axis=1)
+        return anchors[inside], self.data[inside]
 
     def draw(self, renderer: Any) -> None:
+        """Draw the labels of the visible points, each whole inside the panel."""
         axes: Any = self.axes
-        anchors = axes.transData.transform(self._data[["x", "y"]].to_numpy(float))
-        visible = ((anchors >= axes.bbox.min) & (anchors <= axes.bbox.max)).all(axis=1)
-        anchors, rows = anchors[visible], self._data[visible]
+        (anchors, rows), bounds = self.visible(), axes.bbox.get_points()
         if rows.empty:
             return
         font = renderer.points_to_pixels(rows["size"].mean())
         rise = 0 if self._at_point else _RISE + _BOX_PADDING * self._boxed
         places = anchors + np.array([0, rise * font])
+        places[:, 1] = np.minimum(places[:, 1], bounds[1, 1] - 2 * rise * font)
         if isinstance(renderer, RendererAgg) and self._are_many_and_plain(rows):
             places[:, 1] = places[:, 1].round()  # a baseline between pixels would blur
-            letters = centred_letters(rows["label"].tolist(), places, rows["color"].tolist(), font)
+            colours = rows["color"].tolist()
+            letters = centred_letters(rows["label"].tolist(), places, colours, font, bounds[:, 0])
             self._adopted(letters).draw(renderer)
             return
-        styles = rows[["label", "color", "size", "angle", "ha"]].to_numpy()
-        texts = [self._text(*style) for style in styles]
-        if self._repel:
+        styles = rows[["label", "size", "angle", "ha", "color"]].to_numpy()
+        texts = [self.text(*style) for style in styles]
+        if not self._at_point:
             sizes = np.array([text.get_window_extent(renderer).size for text in texts])
             sizes += 2 * font * (_BOX_PADDING * self._boxed + 0.05)
-            places = repelled(anchors, sizes, axes.bbox.get_points())
+            halves = sizes[:, 0] / 2
+            places[:, 0] = np.clip(places[:, 0], bounds[0, 0] + halves, bounds[1, 0] - halves)
+        if self._repel:
+            places, share = repelled(anchors, sizes, bounds, pd.factorize(rows["color"])[0])
+            sizes *= share
+            for text in texts:
+                text.set_fontsize(share * float(text.get_fontsize()))
             edges = np.clip(anchors, places - sizes / 2, places + sizes / 2)
             for row in np.flatnonzero(np.hypot(*(edges - anchors).T) > _SHORTEST_LEADER * font):
                 ends = np.column_stack([anchors[row], edges[row]])
@@ -77,7 +91,8 @@ class _Labels(Artist):
         is_styled = self._repel or self._boxed or self._at_point or rows["size"].nunique() > 1
         return len(rows) >= _MANY and not is_styled and all(map(is_simple, rows["label"]))
 
-    def _text(self, label: str, colour: Any, size: float, angle: float, side: Any) -> Text:
+    def text(self, label: str, size: float, angle: float, side: Any, colour: Any) -> Text:
+        """Make one label, which has no place yet."""
         box = {"boxstyle": f"round,pad={_BOX_PADDING}", "fc": "white", "ec": colour, "lw": 0.55}
         text = Text(
             text=label,

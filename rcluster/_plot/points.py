@@ -1,7 +1,9 @@
 """A point geom whose `shape` and `size` are R's."""
 
+import math
+from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,9 @@ from rcluster._runtime.arrays import Floats
 
 RASTER_ABOVE = 10_000  # in SVG and PDF, more points than this are embedded as an image
 
+_Group: TypeAlias = tuple[Floats, Floats, "pd.Series[Any]"]  # points, and the style they share
+
+_FEW, _SHRINKING, _MOST_STAMPS = 50, 1.5, 1000
 _STYLE = ["shape", "color", "fill", "size", "stroke", "alpha"]
 _POINTS_PER_STROKE = 96 / 25.4 / 2
 
@@ -29,13 +34,30 @@ class geom_r_point(geom_point):
         data = coord.transform(data, panel_params)
         x, y = data["x"].to_numpy(), data["y"].to_numpy()
         varying = [name for name in _STYLE if data[name].nunique(dropna=False) > 1]
-        for rows in data.groupby(varying or "PANEL", dropna=False, observed=True).indices.values():
-            self._stamp(ax, x[rows], y[rows], data.iloc[rows[0]])
+        groups = data.groupby(varying or "PANEL", dropna=False, observed=True).indices.values()
+        self._stamp(ax, [(x[rows], y[rows], data.iloc[rows[0]]) for rows in groups])
 
-    def _stamp(self, ax: Any, x: Floats, y: Floats, style: "pd.Series[Any]") -> None:
-        line = Line2D(x, y, **_marker(style))
-        line.set(zorder=self.params["zorder"], rasterized=self.params["raster"])
-        ax.add_artist(line)
+    def _stamp(self, ax: Any, groups: list[_Group]) -> None:
+        """Draw the groups in turns, so that none is painted over by those that come later.
+
+        What shows is what is drawn last, so the turns shrink until they are of a few points each.
+        A group's part in them goes by the root of its size: a small one is seen, yet hides none.
+        """
+        sizes = np.array([len(x) for x, _, _ in groups])
+        largest, rng = sizes.max(), np.random.default_rng(0)
+        turns = min(math.ceil(math.log(largest / _FEW, _SHRINKING)), _MOST_STAMPS // len(groups))
+        turns = max(1, turns) if len(groups) > 1 else 1
+        edges = np.r_[0, np.geomspace(_FEW, largest, turns)[:-1], largest][::-1]
+        edges = np.ceil(np.outer(edges, np.sqrt(sizes / largest))).astype(int)
+        shuffled: Any = rng.permutation if turns > 1 else np.arange
+        orders, markers = [*map(shuffled, sizes)], [_marker(style) for _, _, style in groups]
+        for stops, starts in pairwise(edges):
+            for group in shuffled(len(groups)):
+                (x, y, _), rows = groups[group], orders[group][starts[group] : stops[group]]
+                if rows.size:
+                    line = Line2D(x[rows], y[rows], **markers[group])
+                    line.set(zorder=self.params["zorder"], rasterized=self.params["raster"])
+                    ax.add_artist(line).set_in_layout(False)
 
     @staticmethod
     def draw_legend(data: "pd.Series[Any]", da: Any, lyr: Any) -> Any:
@@ -60,6 +82,7 @@ class geom_r_cloud(geom_r_point):
 
     def draw_layer(self, data: pd.DataFrame, layout: Any, coord: Any) -> None:
         """Take each cluster's points through the scales and coordinates, and draw them."""
+        panels: dict[int, list[_Group]] = {}
         for _, style in data.drop_duplicates(["PANEL", "cloud"]).iterrows():
             x, y = self.params["clouds"][style["cloud"]]
             scales, panel = layout.get_scales(style["PANEL"]), style["PANEL"] - 1
@@ -68,7 +91,10 @@ class geom_r_cloud(geom_r_point):
                 "y": scales.y.map(scales.y.transform(y)),
             }
             frame = coord.transform(pd.DataFrame(placed, copy=False), layout.panel_params[panel])
-            self._stamp(layout.axs[panel], frame["x"].to_numpy(), frame["y"].to_numpy(), style)
+            group = frame["x"].to_numpy(), frame["y"].to_numpy(), style
+            panels.setdefault(panel, []).append(group)
+        for panel, groups in panels.items():
+            self._stamp(layout.axs[panel], groups)
 
 
 def point_layer(points: pd.DataFrame, mapping: aes, **style: Any) -> geom_r_point:

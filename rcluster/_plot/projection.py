@@ -1,23 +1,18 @@
 """From a fit and its data to the points that `fviz_cluster` draws."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.components import principal_axes
+from rcluster._inputs.held import hold
 from rcluster._inputs.labels import read_labels
-from rcluster._inputs.names import (
-    describe_columns,
-    describe_rows,
-    has_names,
-    names_or_numbers,
-    positions,
-    same_names_reordered,
-)
+from rcluster._inputs.names import Names, positions
 from rcluster._inputs.ranges import check_values
-from rcluster._inputs.table import Table, as_frame_or_array, read_table
+from rcluster._inputs.table import Table, read_table
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._results.base import Result
@@ -36,39 +31,45 @@ class Projection(NamedTuple):
 def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[int]) -> Projection:
     """Place the rows in a plane: two variables as they are, more on principal components."""
     own = fit.get("data") if isinstance(fit, Mapping) else None
-    own = getattr(fit, "data", None) if isinstance(fit, Result) else own
+    if isinstance(fit, Result) and getattr(fit, "data", None) is not None:
+        own = replace(hold(fit.data, "data"), rows=fit._rows)  # type: ignore[attr-defined]
     if own is None and data is None:
         raise ValueError("'data' is required, since this clustering does not hold its rows")
-    source = pd.DataFrame(as_frame_or_array(data if own is None else own, "data"), copy=False)
-    clusters = _clusters(fit, data, source.index)
-    if not has_names(source.columns):
-        source = source.rename(columns=lambda column: f"V{column + 1}")
-    if choose_vars is not None:
-        source = source.iloc[:, positions("choose_vars", choose_vars, source.columns)]
-    if source.shape[1] < 2:
+    held = hold(data if own is None else own, "data")
+    clusters, rows = _clusters(fit, data, held.rows)
+    if not held.columns.is_named:
+        held = replace(held, columns=Names.of(pd.Index([f"V{j}" for j in held.columns.or_numbers])))
+    held = held.chosen(choose_vars, "choose_vars")
+    if held.shape[1] < 2:
         raise ValueError("a cluster plot needs at least two columns of 'data'")
-    (x, y), titles = _coordinates(read_table(source, "data"), stand, axes)
-    names = names_or_numbers(source.index).to_flat_index().astype(str).array
-    points = pd.DataFrame({"name": names, "x": x, "y": y, "cluster": clusters}, copy=False)
-    return Projection(points, titles, source.shape[1] > 2)
+    (x, y), titles = _coordinates(read_table(held, "data"), stand, axes)
+    names = held.rows.or_numbers.to_flat_index().astype(str).array
+    columns = {"name": names, "x": x, "y": y, "cluster": clusters}
+    # A named index could be mistaken for a column.
+    points = pd.DataFrame(columns, copy=False).set_axis(
+        rows.index.set_names([None] * rows.index.nlevels)
+    )
+    return Projection(points, titles, held.shape[1] > 2)
 
 
-def _clusters(fit: Any, data: Any, index: pd.Index) -> pd.Categorical:
+def _clusters(fit: Any, data: Any, rows: Names) -> tuple[pd.Categorical, Names]:
     is_estimator = hasattr(fit, "get_params")  # scikit-learn's, where a negative label is noise
     if is_estimator and not hasattr(fit, "labels_"):
         if not hasattr(fit, "predict"):
             raise ValueError(f"this {type(fit).__name__} has not been fitted")
         fit = fit.predict(data)
     labels = read_labels(fit, "object")
-    if len(labels) != len(index):
-        raise ValueError(f"there are {len(labels)} cluster labels for {len(index)} rows of 'data'")
-    order = same_names_reordered(labels.index, index)
-    clusters = pd.Categorical(labels if order is None else labels.iloc[order]).as_unordered()
+    if len(labels.rows) != len(rows):
+        raise ValueError(
+            f"there are {len(labels.rows)} cluster labels for {len(rows)} rows of 'data'"
+        )
+    labels = labels.in_order_of(rows)
+    clusters = pd.Categorical(labels.values).as_unordered()
     if is_estimator:
         clusters = clusters.remove_categories(clusters.categories[clusters.categories < 0])
     if clusters.categories.dtype.kind == "f" and not (clusters.categories.to_numpy() % 1).any():
         clusters = clusters.rename_categories(int)
-    return clusters.remove_unused_categories()
+    return clusters.remove_unused_categories(), labels.rows
 
 
 def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats, tuple[str, str]]:
@@ -76,18 +77,18 @@ def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats
     complete: Any = slice(None)
     if check_values(table, squared=True, name="data"):
         complete = ~np.isnan(variables).any(axis=0)
-        left_out = describe_rows(table.index, np.flatnonzero(~complete))
+        left_out = table.rows.describe(np.flatnonzero(~complete))
         if complete.sum() < 2:
             raise ValueError(f"nothing can be drawn, because of missing values in {left_out}")
         warn(f"{(~complete).sum()} rows with missing values are not drawn: {left_out}")
     if len(names) == 2:
-        x, y = map(str, names)
+        x, y = map(str, names.index)
         return _standardised(variables, names) if stand else variables, (x, y)
 
     variables = variables[:, complete]
     variables = _standardised(variables, names) if stand else variables
     values, vectors = principal_axes(variables.T)
-    chosen = positions("axes", axes, pd.RangeIndex(values.size))
+    chosen = positions("axes", axes, Names.numbered(values.size))
     if chosen.size != 2:
         raise ValueError(f"'axes' must name two components, not {chosen.size}")
     coordinates = np.full((2, table.n), np.nan)
@@ -97,10 +98,10 @@ def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats
     return coordinates, (x, y)
 
 
-def _standardised(variables: Floats, names: pd.Index) -> Floats:
+def _standardised(variables: Floats, names: Names) -> Floats:
     constant = np.fmax.reduce(variables, axis=1) == np.fmin.reduce(variables, axis=1)
     if constant.any():
-        warn(f"constant, and so left at 0: {describe_columns(names, np.flatnonzero(constant))}")
+        warn(f"constant, and so left at 0: {names.describe(np.flatnonzero(constant), 'column')}")
     variables -= one_pass_means(variables)[:, None]
     variables /= np.where(constant, np.inf, root_mean_squares(variables))[:, None]
     return variables

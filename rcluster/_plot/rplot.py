@@ -6,11 +6,15 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from plotnine import element_text, ggplot, guides, theme
 
+from rcluster._plot.legibility import BeforeDrawing, fit_tick_labels
+
 _NO_LAYOUT_ENGINE = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 
 
 class RPlot(ggplot):
     """A ggplot whose title is left-aligned as in ggplot2, whichever theme is added later."""
+
+    fits_tick_labels = False  # they name rows, and shrink where they would overlap
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -22,6 +26,11 @@ class RPlot(ggplot):
         if not (is_aligned or self.theme.T.is_blank("plot_title")):
             self.theme = self.theme + theme(plot_title=element_text(ha="left"))
         return super().draw(show=show)
+
+    def _draw_layers(self) -> None:
+        super()._draw_layers()  # type: ignore[no-untyped-call]
+        for axes in self.axs if self.fits_tick_labels else ():
+            axes.add_artist(BeforeDrawing(fit_tick_labels))
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Save the plot, with the arguments of ``ggplot.save``."""

@@ -16,11 +16,11 @@ from plotnine import (
     theme_grey,
 )
 
-from rcluster._inputs.names import names_or_numbers
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.colours import Palette, colour_scales
 from rcluster._plot.figure import LINE, Finish, Legend, Limits, Title
+from rcluster._plot.legibility import LEGIBLE_SIZE, LINE_INCHES, at_least
 from rcluster._plot.points import RASTER_ABOVE
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.rules import geom_dashed_hline
@@ -29,6 +29,7 @@ from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._results.silhouette import Silhouette
 
 _MOST_BARS = 1000  # beyond this they are thinner than a pixel, and each cluster is one shape
+_MOST_SLANTED = 20
 
 
 @checks_types
@@ -85,7 +86,7 @@ xlim, ylim
         headers = ("cluster", "size", "ave.sil.width")
         print(*number_matrix([labels.to_numpy(), sizes, averages], labels, headers), sep="\n")
 
-    names = names_or_numbers(sil._index, sil._rows)
+    names = sil._rows.or_numbers
     data = sil.to_frame().reset_index(drop=True).astype({"cluster": "category"})
     data["name"] = named_positions(names)
     plot = RPlot(data, aes("name", "sil_width"))
@@ -100,7 +101,7 @@ xlim, ylim
         plot += geom_ribbon(shapes, steps, inherit_aes=False, **style)
         plot += scale_x_continuous(breaks=[], expand=(0, 0.6))
     plot += geom_dashed_hline(yintercept=summary.avg_width, color="red", size=LINE / 2)
-    plot += scale_y_continuous(limits=lambda found: (found[0], 1))
+    plot += scale_y_continuous(limits=_up_to_one)
     plot += colour_scales(palette, data["cluster"].cat.categories)
 
     average = format_number(round_like_r(summary.avg_width, 2))
@@ -118,7 +119,15 @@ xlim, ylim
         ylim=ylim,
     ).parts()
     plot += theme(axis_text_x=element_text(angle=45, ha="right") if label else element_blank())
+    if label and _MOST_SLANTED < len(data) <= _MOST_BARS:
+        plot.fits_tick_labels = True
+        plot += theme(axis_text_x=element_text(angle=90, ha="center", size=LEGIBLE_SIZE))
+        plot += at_least(plot.theme, width=len(data) * LINE_INCHES + 1.7)
     return plot
+
+
+def _up_to_one(found: tuple[float, float]) -> tuple[float, float]:
+    return found[0], 1
 
 
 def _sorted_silhouette(given: Any) -> Silhouette:

@@ -8,14 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from plotnine import ggplot
 
-from rcluster._algorithms.quality.hopkins import hopkins
+from rcluster._algorithms.quality.hopkins import hopkins, hopkins_as_in_r
 from rcluster._api.dist import dist
 from rcluster._api.random import own_seed
 from rcluster._inputs.ranges import check_values
 from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.suspicions import warn_if_distances
 from rcluster._inputs.table import read_table
 from rcluster._plot.distances import check_size, fviz_dist
 from rcluster._rbase.stream import stream
+from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._runtime.conditions import warn_of_repair
+from rcluster._runtime.options import settings
 
 
 class ClusterTendency(NamedTuple):
@@ -36,7 +40,7 @@ def get_clust_tendency(
     """Measure whether the rows cluster at all, as factoextra's ``get_clust_tendency`` does.
 
     The Hopkins statistic is near 0.5 for uniform data and near 1 for clustered data. It follows
-    factoextra's corrected formula, not that of its releases 1.0.7 and 2.0.0.
+    Cross and Jain (1982), and warns where factoextra 2.0.0 departs from that.
 
     Parameters
     ----------
@@ -59,20 +63,33 @@ def get_clust_tendency(
     Examples
     --------
     >>> us = rc.scale(rc.data("USArrests"))
-    >>> round(rc.get_clust_tendency(us, 10, graph=False, seed=123).hopkins_stat, 7)
-    0.9053793
+    >>> with rc.options(r_faults=True):
+    ...     round(rc.get_clust_tendency(us, 10, graph=False, seed=123).hopkins_stat, 7)
+    0.9142473
     """
+    if isinstance(data, Dissimilarity):
+        raise TypeError(
+            "data must be data.frame or matrix: the statistic needs rows, not distances"
+        )
     table = read_table(data, "data")
+    warn_if_distances(table, "the Hopkins statistic needs the rows themselves")
     if check_values(table, squared=True, name="data"):
         table = table.take(np.flatnonzero(~np.isnan(table.variables).any(axis=0)))
     if not 1 <= n < table.n:
         raise ValueError(f"'n' must be at least 1 and less than the {table.n} complete rows")
     if graph:
         check_size(table.n, "pass graph=False")
-    varying = table.variables[np.ptp(table.variables, axis=1) > 0]
     with nullcontext() if seed is None else own_seed(seed), stream as state:
-        statistic = hopkins(varying, n, state) if len(varying) else math.nan
+        state_of_r = state if settings.r_faults else state.copy()
+        as_in_r = hopkins_as_in_r(table.variables, n, state_of_r)
+        statistic = as_in_r if settings.r_faults else hopkins(table.variables, n, state)
+        is_elsewhere = seed is None and not np.array_equal(state, state_of_r)
     if math.isnan(statistic):
         raise ValueError("the Hopkins statistic is undefined, as the rows are all the same")
+    if is_elsewhere or not math.isclose(statistic, as_in_r, rel_tol=1e-12):
+        warn_of_repair(
+            f"The Hopkins statistic is {statistic:.7g}, where R gives {as_in_r:.7g}: it draws rows "
+            "with replacement, and through rounding can take a row for its own neighbour."
+        )
     plot = fviz_dist(dist(table), show_labels=False, gradient=gradient) if graph else None
     return ClusterTendency(statistic, plot)

@@ -68,11 +68,11 @@ def rectangles(leaf_groups: Ints, heights: Floats, bottom: float) -> pd.DataFram
     )
 
 
-def count_below(heights: Floats, h: float) -> int:
-    """Return the number of groups at the highest level under `h`; one lies just under each join."""
+def count_below(heights: Floats, h: float) -> int | None:
+    """Return R's number of groups: at the highest level under `h`, one lying under each join."""
     levels = np.unique(heights) - _margin(heights)
     if not levels[0] < h:
-        raise ValueError(f"'h' must lie above the tree's lowest join, at {heights.min():g}")
+        return None
     place = levels.searchsorted(h) - 1
     above = np.count_nonzero(heights > levels[place]) if place else heights.size
     return max(2, 1 + int(above))

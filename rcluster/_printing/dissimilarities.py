@@ -15,7 +15,9 @@ def triangle_lines(
 ) -> list[str]:
     """Lay out condensed `values` below the diagonal, and on or above it if asked to."""
     n = len(names)
-    number_format = common_format(np.append(values, 0.0))
+    # The columns that can be shown begin in the first rows of the condensed order.
+    leading = values[: first_pair(n, min(n, limit.lines))]
+    number_format = common_format(np.append(leading, 0.0))
     skipped = 0 if diag or upper else 1
 
     def cells(column: int, count: int) -> list[str]:

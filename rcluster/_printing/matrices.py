@@ -1,6 +1,7 @@
 """R's layout for matrices. Every function returns lines."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ def number_matrix(
     digits: int = 7,
 ) -> list[str]:
     """Lay out columns of numbers, each in a format of its own."""
-    formats = common_formats(columns, digits, nan)
+    shown = columns if limit is R_LIMIT else [c[: limit.lines] for c in columns[: limit.entries]]
+    formats = common_formats(shown, digits, nan)
 
     def cells(column: int, rows: int) -> list[str]:
         return formats[column].render(columns[column][:rows])
@@ -37,13 +39,13 @@ def cell_matrix(
 ) -> list[str]:
     """Lay out a matrix in blocks of columns; ``cells(column, rows)`` writes a column's top."""
     n_rows, n_columns = shape
-    columns_shown = min(n_columns, MAX_PRINT)
-    rows_shown = min(n_rows, MAX_PRINT // columns_shown, limit.entries)
+    columns_shown = min(n_columns, limit.entries)
+    rows_shown = min(n_rows, MAX_PRINT // columns_shown, limit.lines)
     if row_names is None:
         margin = len(f"[{n_rows + 1},]")
         labels = [f"[{row + 1},]".rjust(margin) for row in range(rows_shown)]
     else:
-        names = encode(row_names)
+        names = encode(islice(row_names, limit.lines))
         margin = widest(names)
         labels = justified(names[:rows_shown], margin, right=False)
     headers = (
@@ -56,6 +58,9 @@ def cell_matrix(
         texts = [header, *cells(column, rows_shown)]
         width = widest(texts)
         if used + 1 + width >= LINE_WIDTH:
+            if blocks and (len(blocks) + 1) * (rows_shown + 1) > limit.lines:
+                columns_shown = column
+                break
             blocks.append([[" " * margin, *labels]])
             used = margin
         blocks[-1].append(justified(texts, width, right))

@@ -1,5 +1,6 @@
 """R's layouts for vectors. Every function returns lines."""
 
+import sys
 from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,12 +22,13 @@ class Limit(NamedTuple):
     entries: int
     whole_up_to: int
     note: str
+    lines: int = sys.maxsize  # of each vector or matrix
 
 
 R_LIMIT = Limit(
     MAX_PRINT, MAX_PRINT + 1, """ [ reached 'max' / getOption("max.print") -- omitted {} ]"""
 )
-REPR_LIMIT = Limit(1000, 1000, " [ omitted {}; print() shows more ]")
+REPR_LIMIT = Limit(1000, 1000, " [ omitted {}; print() shows more ]", 100)
 
 
 def number_vector(
@@ -35,10 +37,13 @@ def number_vector(
     """Lay out numbers, below their names if they have any."""
     shown, note = _cut(len(values), limit)
     cells = format_numbers(values[:shown], nan=nan)
-    if names is not None:
-        return named_cells(cells, encode(islice(names, shown))) + note
-    empty = "numeric(0)" if values.dtype.kind == "f" else "integer(0)"
-    return (_numbered_cells(cells) or [empty]) + note
+    if names is None:
+        empty = "numeric(0)" if values.dtype.kind == "f" else "integer(0)"
+        return (_numbered_cells(cells) or [empty]) + note
+    lines = named_cells(cells, encode(islice(names, shown)))
+    if len(lines) > limit.lines:
+        return number_vector(values, names, _shortened(limit, shown, len(lines)), nan)
+    return lines + note
 
 
 def string_vector(labels: Names, quote: bool, limit: Limit = R_LIMIT) -> list[str]:
@@ -46,7 +51,10 @@ def string_vector(labels: Names, quote: bool, limit: Limit = R_LIMIT) -> list[st
     shown, note = _cut(len(labels), limit)
     cells = encode(islice(labels, shown), quote)
     padded = justified(cells, widest(cells), right=False)
-    return (_numbered_cells(padded) or ["character(0)"]) + note
+    lines = _numbered_cells(padded) or ["character(0)"]
+    if len(lines) > limit.lines:
+        return string_vector(labels, quote, _shortened(limit, shown, len(lines)))
+    return lines + note
 
 
 def named_cells(cells: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -76,6 +84,11 @@ def integer_digest(values: NDArray[Any], names: Names | None) -> list[str]:
         for name in encode(islice(names, 7), quote=True)
     ]
     return [" Named int " + numbers, ' - attr(*, "names")= chr ' + head(quoted)]
+
+
+def _shortened(limit: Limit, shown: int, lines: int) -> Limit:
+    entries = shown * limit.lines // lines
+    return limit._replace(entries=entries, whole_up_to=entries)
 
 
 def _cut(length: int, limit: Limit) -> tuple[int, list[str]]:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import names_or_none
+from rcluster._inputs.names import Names
+from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector
 from rcluster._runtime.arrays import frozen
 
@@ -42,9 +43,18 @@ class Result:
             if isinstance(value, np.ndarray):
                 frozen(value)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _fields(self) -> dict[str, Any]:
         fields = dataclasses.fields(self)  # type: ignore[arg-type]
         return {field.name: getattr(self, field.name) for field in fields}
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = self._fields()
+        if hasattr(state.get("_labels"), "compute"):  # lazy labels hold on to the training rows
+            labels = state["_labels"].compute()
+            state["_labels"] = np.array(labels)
+            if isinstance(labels, pd.Series):
+                state["_rows"] = Names.of(labels.index)
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -83,17 +93,23 @@ def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
     return pd.Series(frozen(values), index, name=name, copy=False)
 
 
-def labels_series(labels: Any, index: pd.Index) -> pd.Series:
-    """Wrap an array of labels; a lazy collection of Dask is returned as it is."""
-    is_lazy = not isinstance(labels, np.ndarray)
-    return labels if is_lazy else pd.Series(labels, index, name="cluster", copy=False)
+def labels_on(rows: Names, labels: Any) -> Any:
+    """Return an array of labels as `Names.carrying` does, and a collection of Dask as it is."""
+    return rows.carrying(labels) if isinstance(labels, np.ndarray) else labels
 
 
-def label_lines(labels: Any, index: pd.Index, limit: Limit) -> list[str]:
+def label_lines(labels: Any, rows: Names, limit: Limit) -> list[str]:
     """Lay out a clustering vector, without computing a lazy one."""
     if not isinstance(labels, np.ndarray):
         return ["Clustering vector:", LAZY]
-    return ["Clustering vector:", *number_vector(labels, names_or_none(index), limit)]
+    return ["Clustering vector:", *number_vector(labels, rows.in_r, limit)]
+
+
+def size_list(sizes: Any, separator: str, limit: Limit) -> str:
+    """Write the clusters' sizes in one line; R can give a double an exponent, but no integer."""
+    write = format_number if sizes.dtype.kind == "f" else str
+    texts = [*map(write, sizes[: limit.lines].tolist())]
+    return separator.join(texts + ["..."] * (len(texts) < len(sizes)))
 
 
 def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import has_names, names_or_none
+from rcluster._inputs.names import Names
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
-from rcluster._results.base import LAZY, component, label_lines
+from rcluster._results.base import LAZY, component, label_lines, size_list
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.partition import MedoidPartition, closing_lines
 from rcluster._runtime.arrays import Ints, frozen
@@ -35,14 +35,15 @@ class Clara(MedoidPartition):
     """
 
     diss: Dissimilarity
-    _sample: Ints
+    _sample: Names
     _shows_medoids: bool
     objective: float
 
     @component
     def sample(self) -> pd.Index | Ints:
-        """The best sample: its row names, or without any its positions counting from 1."""
-        return self.diss.index if has_names(self._index) else frozen(self._sample + 1)
+        """The best sample: the input's index values, or without an index its positions from 0."""
+        index = self._sample.index
+        return index if self._sample.is_labelled else frozen(index.to_numpy())
 
     @component
     def medoids(self) -> pd.DataFrame | None:
@@ -73,10 +74,8 @@ class Clara(MedoidPartition):
 
     def _lines(self, limit: Limit) -> list[str]:
         is_lazy = not isinstance(self._labels, np.ndarray)
-        digest, *names = (
-            [f" {LAZY}"] if is_lazy else integer_digest(self._labels, names_or_none(self._index))
-        )
-        sizes = " ".join(map(format_number, self._cluster_facts["size"].tolist()))
+        digest, *names = [f" {LAZY}"] if is_lazy else integer_digest(self._labels, self._rows.in_r)
+        sizes = size_list(self._cluster_facts["size"] * 1.0, " ", limit)
         return [
             f"Call:\t {self.call} ",
             *self._medoid_lines(limit),
@@ -105,7 +104,7 @@ class Clara(MedoidPartition):
             *averages,
             "",
             *self._sample_lines(limit),
-            *label_lines(self._labels, self._index, limit),
+            *label_lines(self._labels, self._rows, limit),
             *widths,
         ]
 
@@ -113,10 +112,11 @@ class Clara(MedoidPartition):
         if self._model is None or not self._shows_medoids:
             return ["Medoids:", "NULL"]
         columns = self._medoid_columns(self._model)
-        headers = names_or_none(self._model.schema.names)
-        return ["Medoids:", *number_matrix(columns, self._medoid_names(), headers, limit)]
+        headers = self._model.schema.names.in_r
+        return ["Medoids:", *number_matrix(columns, self._medoid_rows.in_r, headers, limit)]
 
     def _sample_lines(self, limit: Limit) -> list[str]:
-        if isinstance(self.sample, pd.Index):
-            return ["Best sample:", *string_vector(self.sample, quote=False, limit=limit)]
-        return ["Best sample:", *number_vector(self.sample, limit=limit)]
+        shown = self._sample.or_numbers
+        if self._sample.is_named:
+            return ["Best sample:", *string_vector(shown, quote=False, limit=limit)]
+        return ["Best sample:", *number_vector(shown.to_numpy(), limit=limit)]

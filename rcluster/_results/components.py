@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import names_or_none
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Schema, read_table
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import round_like_r
@@ -44,35 +44,35 @@ class Prcomp(Result):
     _center: Floats | None
     _scale: Floats | None
     _scores: Floats | None
-    _index: pd.Index
+    _rows: Names
     _schema: Schema
 
     @component
     def rotation(self) -> pd.DataFrame:
         """The loadings: a row for each variable, and a column for each component."""
-        return self._by_component(self._rotation, self._schema.names)
+        return pd.DataFrame(self._rotation, self._variables, self._names, copy=False)
 
     @component
     def center(self) -> pd.Series | bool:
         """What was subtracted from each variable, or False."""
-        return False if self._center is None else series(self._center, self._schema.names)
+        return False if self._center is None else series(self._center, self._variables)
 
     @component
     def scale(self) -> pd.Series | bool:
         """What each variable was divided by, or False."""
-        return False if self._scale is None else series(self._scale, self._schema.names)
+        return False if self._scale is None else series(self._scale, self._variables)
 
     @component
-    def x(self) -> pd.DataFrame | None:
-        """The rows' scores, on the index of the input; None without ``retx``."""
-        return None if self._scores is None else self._by_component(self._scores, self._index)
+    def x(self) -> pd.DataFrame | Floats | None:
+        """The rows' scores: a frame if the input has an index. None without ``retx``."""
+        return None if self._scores is None else self._by_component(self._scores, self._rows)
 
-    def predict(self, newdata: Any) -> pd.DataFrame:
+    def predict(self, newdata: Any) -> pd.DataFrame | Floats:
         """Return the scores of new rows, whose columns are matched by name if both have names."""
         table = read_table(newdata, "newdata", like=self._schema)
         rows = table.variables.T - (0 if self._center is None else self._center)
         rows /= 1 if self._scale is None else self._scale
-        return self._by_component(rows @ self._rotation, table.index)
+        return self._by_component(rows @ self._rotation, table.rows)
 
     def summary(self) -> "PrcompSummary":
         """Return each component's share of the variance."""
@@ -85,12 +85,20 @@ class Prcomp(Result):
         """Return the scree plot of `fviz_eig`, which takes the `options`."""
         return self._figure("fviz_eig", **options)
 
-    def _by_component(self, values: Floats, index: pd.Index) -> pd.DataFrame:
-        return pd.DataFrame(values, index, _component_names(values.shape[1]), copy=False)
+    @property
+    def _variables(self) -> pd.Index:
+        return self._schema.names.index
+
+    @property
+    def _names(self) -> pd.Index:
+        return _component_names(self._rotation.shape[1])
+
+    def _by_component(self, scores: Floats, rows: Names) -> Any:
+        return rows.carrying(scores, columns=self._names)
 
     def _lines(self, limit: Limit) -> list[str]:
         p, k = self._rotation.shape
-        names = names_or_none(self._schema.names)
+        names = self._schema.names.in_r
         return [
             f"Standard deviations (1, .., p={self.sdev.size}):",
             *number_vector(self.sdev, limit=limit),

@@ -1,14 +1,16 @@
 """The results of `hcut`: ordinary trees that also hold a partition."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Table
 from rcluster._results.base import cluster_index, component, series
 from rcluster._results.gap import ClusGap
+from rcluster._results.measure import Measure
 from rcluster._results.silhouette import SilhouetteInfo
 from rcluster._results.trees import Agnes, Diana, Hclust
 from rcluster._runtime.arrays import Ints, frozen
@@ -20,6 +22,7 @@ class Cut(NamedTuple):
     labels: Ints
     silinfo: SilhouetteInfo | None
     table: Table | None
+    measure: Measure | None
     gap_stat: ClusGap | None = None
 
 
@@ -27,12 +30,16 @@ class HasCut:
     """The components of `hcut`."""
 
     _cut: Cut
-    _index: pd.Index
+    _rows: Names
 
     @component
-    def cluster(self) -> pd.Series:
-        """Each row's cluster, from 1 to k, on the index of the input."""
-        return series(frozen(self._cut.labels), self._index, "cluster")
+    def cluster(self) -> Any:
+        """Each row's cluster, from 1 to k: a Series if the input has an index, else an array."""
+        return self._rows.carrying(frozen(self._cut.labels))
+
+    @property
+    def _measure(self) -> Measure | None:
+        return self._cut.measure
 
     @property
     def nbclust(self) -> int:

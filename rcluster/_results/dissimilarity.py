@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
-from rcluster._inputs.names import names_or_none, names_or_numbers
+from rcluster._inputs.held import Held
+from rcluster._inputs.names import Names
 from rcluster._printing.dissimilarities import triangle_lines
 from rcluster._printing.numbers import signif
 from rcluster._printing.summaries import six_number_lines
@@ -29,8 +30,6 @@ class Dissimilarity(Result):
     ----------
     values : ndarray of shape (n * (n - 1) / 2,)
         In R's order, which is also SciPy's condensed order. ``np.asarray(d)`` gives the same.
-    index : pandas.Index
-        The index of the rows that were measured.
     method, p : str or None, float or None
         The method of `dist`, and the Minkowski power.
     Metric : str or None
@@ -47,7 +46,7 @@ class Dissimilarity(Result):
     """
 
     values: Floats
-    index: pd.Index
+    _rows: Names
     method: str | None = None
     p: float | None = None
     Metric: str | None = None
@@ -56,14 +55,19 @@ class Dissimilarity(Result):
     Types: tuple[str, ...] | None = None
 
     @property
+    def index(self) -> pd.Index:
+        """The index of the rows that were measured; positions from 0 if they had none."""
+        return self._rows.index
+
+    @property
     def Size(self) -> int:
         """The number of objects."""
-        return len(self.index)
+        return len(self._rows)
 
     @property
     def Labels(self) -> pd.Index | None:
         """The objects' names, if they have any."""
-        return names_or_none(self.index)
+        return self._rows.in_r
 
     def as_matrix(self) -> pd.DataFrame:
         """Return the symmetric n x n matrix, with `index` along both sides."""
@@ -84,6 +88,9 @@ class Dissimilarity(Result):
         """Return the figure of `fviz_dist`, which takes the `options`."""
         return self._figure("fviz_dist", **options)
 
+    def _as_rows(self) -> Held:
+        return Held(self.as_matrix().to_numpy(), self._rows, self._rows)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype, copy=copy)
 
@@ -94,7 +101,7 @@ class Dissimilarity(Result):
         if self.Size < 2:
             triangle = ["dist(0)" if self.Metric is None else "dissimilarity(0)"]
         else:
-            names = names_or_numbers(self.index)
+            names = self._rows.or_numbers
             triangle = triangle_lines(self.values, names, self.Diag, self.Upper, limit)
         if self.Metric is None:
             return triangle

@@ -4,16 +4,20 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from rcluster._algorithms.distance.given import given_condensed
 from rcluster._algorithms.distance.rows import dist_rows
-from rcluster._algorithms.distance.spaces import EUCLIDEAN
-from rcluster._inputs.table import Table
+from rcluster._algorithms.distance.spaces import EUCLIDEAN, Space
+from rcluster._algorithms.scaling import Scaling
+from rcluster._inputs.names import Names
+from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
 from rcluster._results.base import Result, component
 from rcluster._results.clara import Clara
+from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.gap import ClusGap
 from rcluster._results.kmeans import Kmeans
+from rcluster._results.measure import Measure
 from rcluster._results.pam import Pam
 from rcluster._results.silhouette import AveragedSilhouetteInfo, SilhouetteInfo, silhouette_of
 
@@ -24,7 +28,8 @@ if TYPE_CHECKING:
 class Extras(NamedTuple):
     """What `eclust` adds to a fit."""
 
-    table: Table
+    given: Table | Dissimilarity  # the rows are standardised if `scaling` is there
+    scaling: Scaling | None
     call: Call
     gap_stat: ClusGap | None
     graph: bool
@@ -35,6 +40,7 @@ class Enhanced(Result):
 
     _extras: Extras
     _labels: Any
+    _rows: Names
 
     @property
     def nbclust(self) -> int:
@@ -47,22 +53,39 @@ class Enhanced(Result):
         return self._extras.gap_stat
 
     @component
-    def data(self) -> pd.DataFrame | None:
-        """The rows, standardised if they were."""
-        return self._extras.table.to_frame()
+    def data(self) -> Any:
+        """The rows, standardised if they were; or the distances that were given."""
+        given = self._extras.given
+        return given.to_frame() if isinstance(given, Table) else given
 
     @component
     def silinfo(self) -> SilhouetteInfo | None:
-        """The silhouette of all rows, always by Euclidean distance; None for one cluster."""
-        table = self._extras.table
+        """The silhouette of all rows, by Euclidean or the given distances; None for one cluster."""
+        given = self._extras.given
         if self.nbclust == 1:
             return None
-        rows = dist_rows(
-            table.columns, table.n, EUCLIDEAN, 2.0, not np.isnan(table.variables).any()
-        )
+        space: Space
+        if isinstance(given, Table):
+            is_complete = not np.isnan(given.variables).any()
+            space = dist_rows(given.columns, given.n, EUCLIDEAN, 2.0, is_complete)
+        else:
+            space = given_condensed(given.values, given.Size).space
         return AveragedSilhouetteInfo(
-            silhouette_of(self._labels, rows, table.index, None, self._extras.call)
+            silhouette_of(self._labels, space, self._rows, self._extras.call)
         )
+
+    def predict(self, newdata: Any) -> Any:
+        """Label new rows as the clusterer's fit does, standardising them if the rows were."""
+        given, scaling = self._extras.given, self._extras.scaling
+        if scaling is not None and isinstance(given, Table):
+            newdata = read_table(newdata, "newdata", like=given.schema)
+            scaling.apply(newdata.variables)
+        return super().predict(newdata)  # type: ignore[misc]
+
+    @property
+    def _measure(self) -> Any:
+        own: Measure | None = super()._measure  # type: ignore[misc]
+        return own and own._replace(scaling=self._extras.scaling)
 
     @property
     def clust_plot(self) -> "ggplot | None":
@@ -74,7 +97,8 @@ class Enhanced(Result):
         return self._figure("fviz_cluster", data, **options)
 
     def _has_plot(self) -> bool:
-        return self._extras.graph and len(self._extras.table.columns) > 1
+        given = self._extras.given
+        return self._extras.graph and isinstance(given, Table) and len(given.columns) > 1
 
     def _component_names(self) -> list[str]:
         added = {

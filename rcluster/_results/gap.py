@@ -8,6 +8,7 @@ import pandas as pd
 
 from rcluster._algorithms.quality.gap import RULES, chosen_count
 from rcluster._inputs.arguments import choice, real_numbers
+from rcluster._inputs.names import matched
 from rcluster._inputs.signatures import checks_types
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
@@ -44,6 +45,7 @@ def maxSE(f: Any, SE_f: Any, method: str = "firstSEmax", SE_factor: float = 1) -
     >>> rc.maxSE([1, 1.9, 2, 1.5], [0.2] * 4)
     2
     """
+    SE_f = matched(SE_f, f, "'SE_f' and 'f'")
     gaps, errors = real_numbers("f", f), real_numbers("SE_f", SE_f)
     if gaps.ndim != 1 or gaps.size == 0 or gaps.shape != errors.shape or np.isnan(gaps).any():
         raise ValueError(

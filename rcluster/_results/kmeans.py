@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.sources.points import Transform, new_transform
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.names import names_or_none
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Schema
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.vectors import Limit, number_vector, string_vector
@@ -19,9 +20,11 @@ from rcluster._results.base import (
     component,
     frame,
     label_lines,
-    labels_series,
+    labels_on,
     series,
+    size_list,
 )
+from rcluster._results.measure import Measure
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.labels import nearest_centres
 from rcluster._sources.rows import open_rows
@@ -41,8 +44,9 @@ class Kmeans(Result):
 
     Attributes
     ----------
-    totss, tot_withinss : float
-        The sums of squares about the overall mean, and about the clusters' centres.
+    totss, tot_withinss, betweenss : float
+        The sums of squares about the overall mean and about the clusters' centres, and the part of
+        the first that the clusters account for.
     iter : int
         The iterations of the winning run. If `kmeans` ran out, one more than the limit, as in R.
     ifault : int or None
@@ -51,32 +55,34 @@ class Kmeans(Result):
 
     Examples
     --------
-    >>> rc.kmeans([0, 2, 10, 12], [[0], [10]]).fitted()[0].tolist()
-    [1.0, 1.0, 11.0, 11.0]
+    >>> rc.kmeans([0, 2, 10, 12], [[0], [10]]).fitted().ravel()
+    array([ 1.,  1., 11., 11.])
     """
 
     _labels: Any  # an array, or a collection of Dask
-    _index: pd.Index
+    _rows: Names
     _centres: Floats
     _schema: Schema
     _withinss: Floats
     _sizes: Ints
     totss: float
     tot_withinss: float
+    betweenss: float
     iter: int
     ifault: int | None
     _transform: Transform | None = field(default=None, kw_only=True)
+    _extremes: Floats | None = field(default=None, kw_only=True)  # of the rows, if they are scaled
     _history: Floats | None = field(default=None, kw_only=True)
 
     @component
-    def cluster(self) -> pd.Series:
-        """Each row's cluster, from 1 to k, on the index of the input; lazy for Dask."""
-        return labels_series(self._labels, self._index)
+    def cluster(self) -> Any:
+        """Each row's cluster, from 1 to k: a Series if the input has an index; lazy for Dask."""
+        return labels_on(self._rows, self._labels)
 
     @component
     def centers(self) -> pd.DataFrame:
         """The centres, by cluster."""
-        return pd.DataFrame(self._centres, self._clusters, self._schema.names, copy=False)
+        return pd.DataFrame(self._centres, self._clusters, self._schema.names.index, copy=False)
 
     @component
     def withinss(self) -> pd.Series:
@@ -106,22 +112,19 @@ class Kmeans(Result):
             return None
         p = len(self._schema.names)
         columns = {"shift": self._transform.shift[:p], "factor": self._transform.scale[:p]}
-        return frame(columns, self._schema.names)
+        return frame(columns, self._schema.names.index)
 
-    @property
-    def betweenss(self) -> float:
-        """The part of `totss` that the clusters account for."""
-        return self.totss - self.tot_withinss
-
-    def fitted(self, method: str = "centers") -> pd.DataFrame | pd.Series:
-        """Return each row's centre, or for "classes" its cluster, on the index of the input."""
+    def fitted(self, method: str = "centers") -> Any:
+        """Return each row's centre, or for "classes" its cluster, on the input's index if any."""
         if choice("method", method, ("centers", "classes")) == "classes":
             return self.cluster
         labels = self.cluster if isinstance(self._labels, np.ndarray) else self._labels.compute()
-        index = labels.index if isinstance(labels, pd.Series) else self._index
-        return pd.DataFrame(self._centres[np.asarray(labels) - 1], index, self._schema.names)
+        rows = Names.of(labels.index) if isinstance(labels, pd.Series) else self._rows
+        return rows.carrying(
+            self._centres[np.asarray(labels) - 1], columns=self._schema.names.index
+        )
 
-    def predict(self, newdata: Any) -> pd.Series:
+    def predict(self, newdata: Any) -> Any:
         """Label new rows by their nearest centre, the lowest on ties.
 
         Parameters
@@ -132,12 +135,12 @@ class Kmeans(Result):
 
         Returns
         -------
-        pandas.Series
-            Labels from 1 to k, on the index of `newdata`.
+        pandas.Series or ndarray
+            Labels from 1 to k, on the index of `newdata` if it has one.
         """
         rows = open_rows(newdata, "newdata", like=self._schema)
         transform = self._transform or new_transform(len(self._schema.names))
-        return labels_series(nearest_centres(rows, transform, self._centres), rows.index)
+        return labels_on(rows.names, nearest_centres(rows, transform, self._centres))
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
@@ -147,17 +150,26 @@ class Kmeans(Result):
         """List the components and their lengths, which is all that R's ``summary`` does here."""
         values = (getattr(self, name.replace(".", "_")) for name in _COMPONENTS[1:])
         lengths = (0 if value is None else np.size(value) for value in values)
-        return ComponentSummary((len(self._index), *lengths))
+        return ComponentSummary((len(self._rows), *lengths))
 
     def _component_names(self) -> list[str]:
         return list(_COMPONENTS)
+
+    @property
+    def _measure(self) -> Measure:
+        transform, p, scaling = self._transform, len(self._schema.names), None
+        if transform is not None and self._extremes is not None:
+            with np.errstate(divide="ignore"):
+                scaling = Scaling(transform.shift[:p], 1 / transform.scale[:p], self._extremes)
+        is_cosine = transform is not None and transform.cosine
+        return Measure(self._schema, "cosine" if is_cosine else "euclidean", scaling)
 
     @property
     def _clusters(self) -> pd.Index:
         return cluster_index(len(self._centres))
 
     def _lines(self, limit: Limit) -> list[str]:
-        sizes, headers = ", ".join(map(str, self._sizes)), names_or_none(self._schema.names)
+        sizes, headers = size_list(self._sizes, ", ", limit), self._schema.names.in_r
         share = f"{100 * self.betweenss / self.totss:5.1f}" if self.totss else "  NaN"
         means = list(self._centres.T.astype(np.float64))
         unconverged = ["Warning: did *not* converge in specified number of iterations"]
@@ -167,7 +179,7 @@ class Kmeans(Result):
             "Cluster means:",
             *number_matrix(means, self._clusters, headers, limit, nan="NaN"),
             "",
-            *label_lines(self._labels, self._index, limit),
+            *label_lines(self._labels, self._rows, limit),
             "",
             "Within cluster sum of squares by cluster:",
             *number_vector(self._withinss, limit=limit, nan="NaN"),

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import has_names, names_or_none, names_or_numbers
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.strings import encode
 from rcluster._printing.vectors import Limit, number_vector, string_vector
@@ -39,11 +38,14 @@ class Pam(MedoidPartition):
 
     @component
     def medoids(self) -> pd.DataFrame | pd.Series:
-        """The medoids' rows, unstandardised; from dissimilarities, their names or numbers."""
+        """The medoids' rows, unstandardised; from dissimilarities, their index values.
+
+        If the input has no index, those are positions from 0.
+        """
         if self._model is not None:
             return self._medoid_frame(self._model)
-        names = names_or_numbers(self._index, self.medoid_indices)
-        return series(names.to_numpy(), cluster_index(len(names)))
+        names = self._medoid_rows.index
+        return pd.Series(names.to_flat_index().array, cluster_index(len(names)))
 
     @property
     def id_med(self) -> Ints:
@@ -104,7 +106,7 @@ class Pam(MedoidPartition):
         return [
             "Medoids:",
             *self._medoid_lines(limit),
-            *label_lines(self._labels, self._index, limit),
+            *label_lines(self._labels, self._rows, limit),
             "Objective function:",
             *number_vector(self._objective, _STAGES),
         ]
@@ -112,11 +114,11 @@ class Pam(MedoidPartition):
     def _medoid_lines(self, limit: Limit) -> list[str]:
         ids, model = self.id_med, self._model
         if model is not None:
-            names = names_or_none(model.schema.names)
+            names = model.schema.names.in_r
             headers = ["ID", *([""] * len(model.variables) if names is None else names)]
             columns = [ids if model.is_integer else ids * 1.0, *self._medoid_columns(model)]
-            return number_matrix(columns, self._medoid_names(), headers, limit)
-        if not has_names(self._index):
+            return number_matrix(columns, self._medoid_rows.in_r, headers, limit)
+        if not self._rows.is_named:
             return number_matrix([ids, ids], None, ["ID", ""], limit)
         texts = [encode(column, quote=True) for column in (ids.tolist(), self.medoids)]
         shape = (ids.size, 2)

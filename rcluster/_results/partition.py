@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rcluster._algorithms.distance.spaces import METRIC_NAMES
 from rcluster._algorithms.scaling import Scaling
-from rcluster._inputs.names import names_or_none
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Table
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
-from rcluster._printing.vectors import Limit, Names, number_vector, string_vector
-from rcluster._results.base import Result, cluster_index, component, frame, labels_series
+from rcluster._printing.vectors import Limit, number_vector, string_vector
+from rcluster._results.base import Result, cluster_index, component, frame, labels_on
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.measure import Measure
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import SilhouetteInfo
 from rcluster._runtime.arrays import Ints, frozen
@@ -27,7 +29,8 @@ class MedoidPartition(Result):
     """A partition around medoids."""
 
     _labels: Any  # an array, or a collection of Dask
-    _index: pd.Index
+    _rows: Names
+    _medoid_rows: Names
     _cluster_facts: dict[str, Any]
     _model: MedoidModel | None
     _table: Table | None
@@ -37,12 +40,12 @@ class MedoidPartition(Result):
     diss: Dissimilarity | None
 
     @component
-    def clustering(self) -> pd.Series:
-        """Each row's cluster, from 1 to k, on the index of the input."""
-        return labels_series(self._labels, self._index)
+    def clustering(self) -> Any:
+        """Each row's cluster, from 1 to k: a Series if the input has an index; lazy for Dask."""
+        return labels_on(self._rows, self._labels)
 
     @property
-    def cluster(self) -> pd.Series:
+    def cluster(self) -> Any:
         """The same as `clustering`, as R's partial matching allows."""
         return self.clustering
 
@@ -66,7 +69,7 @@ class MedoidPartition(Result):
         """The call that made the fit, in R's syntax."""
         return str(self._call)
 
-    def predict(self, newdata: Any) -> pd.Series:
+    def predict(self, newdata: Any) -> Any:
         """Label new rows by their nearest medoid, with the fit's metric and standardisation.
 
         Parameters
@@ -77,8 +80,8 @@ class MedoidPartition(Result):
 
         Returns
         -------
-        pandas.Series
-            Labels from 1 to k, on the index of `newdata`.
+        pandas.Series or ndarray
+            Labels from 1 to k, on the index of `newdata` if it has one.
         """
         if self._model is None:
             raise ValueError("a fit made from dissimilarities has no medoid rows to predict from")
@@ -94,6 +97,11 @@ class MedoidPartition(Result):
         """Return the fit's summary, which prints as R's does and has the same components."""
         return LongForm(self)
 
+    @property
+    def _measure(self) -> Measure | None:
+        model = self._model
+        return model and Measure(model.schema, METRIC_NAMES[model.metric], model.scaling)
+
     def _precedence(self) -> Ints:
         """Return the clusters, from 0, in the order in which they win ties."""
         raise NotImplementedError
@@ -105,18 +113,14 @@ class MedoidPartition(Result):
         raise NotImplementedError
 
     def _medoid_frame(self, model: MedoidModel) -> pd.DataFrame:
-        index = self._index.take(self.medoid_indices)
-        return pd.DataFrame(frozen(model.variables.T), index, model.schema.names, copy=False)
+        names = self._medoid_rows.index, model.schema.names.index
+        return pd.DataFrame(frozen(model.variables.T), *names, copy=False)
 
     def _medoid_columns(self, model: MedoidModel) -> list[Any]:
         """Return the medoids' variables in the type that R prints them as."""
         if not model.is_integer:
             return list(model.variables)
         return [v if np.isnan(v).any() else v.astype(np.int64) for v in model.variables]
-
-    def _medoid_names(self) -> Names | None:
-        names = names_or_none(self._index)
-        return None if names is None else names.take(self.medoid_indices)
 
     def _clusinfo_lines(self, limit: Limit) -> list[str]:
         columns = [column.astype(np.float64) for column in self._cluster_facts.values()]

@@ -4,15 +4,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.medoids.clara_assignment import nearest_medoids
 from rcluster._algorithms.scaling import Scaling
-from rcluster._inputs.names import describe_rows
+from rcluster._inputs.held import Held
+from rcluster._inputs.names import Names
 from rcluster._inputs.ranges import check_values
 from rcluster._inputs.table import Schema, read_table
-from rcluster._results.base import labels_series
+from rcluster._results.base import labels_on
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.labels import labels_by_block
 from rcluster._sources.rows import lives_outside_memory, open_rows
@@ -28,12 +28,12 @@ class MedoidModel(NamedTuple):
     metric: int
     rescaling: int
 
-    def predict(self, newdata: Any, precedence: Ints) -> pd.Series:
+    def predict(self, newdata: Any, precedence: Ints) -> Any:
         """Label rows; on ties, the cluster that comes first in `precedence` wins."""
         if lives_outside_memory(newdata):
             opened = open_rows(newdata, "newdata", like=self.schema)
             labels = labels_by_block(opened, partial(self._of_block, precedence), {})
-            return labels_series(labels, opened.index)
+            return labels_on(opened.names, labels)
         k = precedence.size
         table = read_table(newdata, "newdata", like=self.schema, spare_rows=k)
         n = table.n
@@ -49,9 +49,9 @@ class MedoidModel(NamedTuple):
         if unmeasured.size:
             raise ValueError(
                 "no distance to a medoid can be computed, as values are missing or too large, for "
-                f"{describe_rows(table.index, unmeasured)} of 'newdata'"
+                f"{table.rows.describe(unmeasured)} of 'newdata'"
             )
-        return pd.Series(precedence[slots] + 1, table.index, name="cluster", copy=False)
+        return table.rows.carrying(precedence[slots] + 1)
 
-    def _of_block(self, precedence: Ints, rows: Any, index: pd.Index) -> Ints:
-        return self.predict(pd.DataFrame(rows, index, copy=False), precedence).to_numpy()
+    def _of_block(self, precedence: Ints, rows: Any, names: Names) -> Ints:
+        return np.array(self.predict(Held(rows, names, self.schema.names), precedence))

@@ -1,6 +1,6 @@
 """Silhouettes, their summary, and the silhouette information inside a fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +10,12 @@ from numpy.typing import DTypeLike, NDArray
 
 from rcluster._algorithms.distance.spaces import Space
 from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
-from rcluster._inputs.names import describe_rows, has_names, names_or_numbers
+from rcluster._inputs.names import Names
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.summaries import six_number_lines
-from rcluster._printing.vectors import Limit, Names, number_vector
+from rcluster._printing.vectors import Limit, number_vector
 from rcluster._rbase import ordering
 from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
 from rcluster._rbase.summation import mean
@@ -32,7 +32,9 @@ _COLUMNS = ("cluster", "neighbor", "sil_width")
 class Silhouette(Result):
     """Each object's cluster, its nearest other cluster, and its silhouette width.
 
-    ``sil["sil_width"]`` gives a column and `to_frame` all three, on the index of the input.
+    `to_frame` gives all three, on the index of the input, and ``sil["sil_width"]`` one of them.
+    Without an index that is an array, unless the rows are sorted or are only some: then it is a
+    Series on their positions from 0.
 
     Attributes
     ----------
@@ -52,8 +54,7 @@ class Silhouette(Result):
     _clusters: Ints
     _neighbours: Ints
     _widths: Floats
-    _index: pd.Index  # of the whole input
-    _rows: Ints | None  # the rows of the input that these are; None for all, in order
+    _rows: Names
     _call: Call
     _of_fit: bool = False
     Ordered: bool = False
@@ -83,9 +84,11 @@ class Silhouette(Result):
         """Return the figure of `fviz_silhouette`, which takes the `options`."""
         return self._figure("fviz_silhouette", **{"print_summary": False, **options})
 
-    def __getitem__(self, column: str) -> pd.Series:
+    def __getitem__(self, column: str) -> Any:
         if not isinstance(column, str) or column not in _COLUMNS:
             raise KeyError(f"a silhouette has the columns {_COLUMNS}, not {column!r}")
+        if self._rows.chosen is None:
+            return self._rows.carrying(self._columns()[_COLUMNS.index(column)], column)
         return self._frame[column]
 
     def __len__(self) -> int:
@@ -99,8 +102,7 @@ class Silhouette(Result):
         return self._new_frame()
 
     def _new_frame(self) -> pd.DataFrame:
-        index = self._index if self._rows is None else self._index.take(self._rows)
-        return frame(dict(zip(_COLUMNS, self._columns(), strict=True)), index)
+        return frame(dict(zip(_COLUMNS, self._columns(), strict=True)), self._rows.index)
 
     def _columns(self) -> tuple[Ints, Ints, Floats]:
         return self._clusters, self._neighbours, self._widths
@@ -112,17 +114,17 @@ class Silhouette(Result):
             _clusters=self._clusters[order],
             _neighbours=self._neighbours[order],
             _widths=self._widths[order],
-            _rows=order if self._rows is None else self._rows[order],
+            _rows=self._rows.take(order),
             Ordered=True,
             iOrd=None if self._of_fit else order + 1,
         )
 
-    def _r_row_names(self) -> Names | None:
+    def _r_row_names(self) -> Collection[object] | None:
         """R names the rows of a fit's silhouette, and numbers others once they are sorted."""
         if not self._of_fit:
             return None if self.iOrd is None else self.iOrd.tolist()
-        names = names_or_numbers(self._index, self._rows)
-        if has_names(self._index) or self._call.function != "clara":
+        names = self._rows.or_numbers
+        if self._rows.is_named or self._call.function != "clara":
             return names
         return [number if number % 100_000 else format_number(number, 15) for number in names]
 
@@ -251,10 +253,8 @@ class AveragedSilhouetteInfo(SilhouetteInfo):
         return self._unsorted.summary()._averages
 
 
-def silhouette_of(
-    labels: Ints, space: Space, index: pd.Index, rows: Ints | None, call: Call
-) -> Silhouette:
-    """Measure the silhouette of `rows` of an input, or of all, under whole-number `labels`."""
+def silhouette_of(labels: Ints, space: Space, rows: Names, call: Call) -> Silhouette:
+    """Measure the silhouette of `rows` under whole-number `labels`."""
     codes, numbers = np.unique(labels, return_inverse=True)
     if not 1 < codes.size < labels.size:
         raise ValueError(
@@ -264,11 +264,8 @@ def silhouette_of(
     found = surroundings(space, numbers[None, :])
     unmeasured = np.flatnonzero(np.isinf(found.within[0]))
     if unmeasured.size:
-        at_fault = describe_rows(index, unmeasured if rows is None else rows[unmeasured])
-        raise ValueError(f"distances are missing or infinite for {at_fault}")
+        raise ValueError(f"distances are missing or infinite for {rows.describe(unmeasured)}")
     widths = widths_of_labels(found.within[0], found.between[0])
     is_recoded = codes[0] != 1 or codes[-1] != codes.size
     neighbours = codes[found.neighbours[0]]
-    return Silhouette(
-        labels, neighbours, widths, index, rows, call, codes=codes if is_recoded else None
-    )
+    return Silhouette(labels, neighbours, widths, rows, call, codes=codes if is_recoded else None)

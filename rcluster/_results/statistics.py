@@ -72,7 +72,7 @@ class ClusterStats(Result):
 
     def _lines(self, limit: Limit) -> list[str]:
         lines = []
-        for name, value in self.__getstate__().items():
+        for name, value in self._fields().items():
             shown = ["NULL"] if value is None else number_vector(np.atleast_1d(value), limit=limit)
             lines += [f"${r_name(name)}", *shown, ""]
         return lines

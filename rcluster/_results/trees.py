@@ -8,7 +8,8 @@ import pandas as pd
 
 from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.trees.layout import banner_coefficient, child_nodes, spans
-from rcluster._inputs.names import has_names, names_or_none
+from rcluster._inputs.arguments import real_number
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Table
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
@@ -23,6 +24,8 @@ from rcluster._runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from plotnine import ggplot
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +45,7 @@ class Tree(Result):
     merge: Ints
     height: Floats
     order: Ints
-    _index: pd.Index
+    _rows: Names
     _call: Call
 
     @property
@@ -57,6 +60,8 @@ class Tree(Result):
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the dendrogram of `fviz_dend`, which takes the `options`."""
+        if options.get("h") is not None and options.get("k") is None:
+            options["k"] = self._as_hclust()._groups_at(real_number("h", options.pop("h")))
         return self._figure("fviz_dend", **options)
 
     def _as_hclust(self) -> "Hclust":
@@ -80,18 +85,27 @@ class Hclust(Tree):
     @property
     def labels(self) -> pd.Index | None:
         """The objects' names, if they have any."""
-        return names_or_none(self._index)
+        return self._rows.in_r
 
     def coef(self) -> float:
         """Return the agglomerative coefficient."""
-        self._require_sorted()
+        self._rising_heights()
         total = np.cumsum((self.merge < 0).sum(axis=1) * self.height, dtype=np.longdouble)[-1]
         with np.errstate(invalid="ignore"):
             return float(1 - np.float64(total) / self.height.max() / self.order.size)
 
-    def _require_sorted(self) -> None:
-        if (np.diff(self.height) < 0).any():
+    def _groups_at(self, h: Any) -> Any:
+        """Return how many groups a cut at each height leaves."""
+        if np.isnan(h).any():
+            raise ValueError("'h' must not be missing")
+        return self.order.size - self._rising_heights().searchsorted(h, "right")
+
+    def _rising_heights(self) -> Floats:
+        """Return the heights, of which tied ones may have been rounded out of order."""
+        rising = np.maximum.accumulate(self.height)
+        if (rising - self.height > _ROUNDING * np.abs(rising)).any():
             raise ValueError("the 'height' component of 'tree' is not sorted (increasingly)")
+        return rising
 
     def _as_hclust(self) -> "Hclust":
         return self
@@ -114,7 +128,7 @@ class Twins(Tree):
     @property
     def order_lab(self) -> pd.Index | None:
         """The objects' names in `order`, if they have any."""
-        return self._index.take(self.order - 1) if has_names(self._index) else None
+        return self._rows.index.take(self.order - 1) if self._rows.is_named else None
 
     @component
     def data(self) -> pd.DataFrame | None:
@@ -133,11 +147,11 @@ class Twins(Tree):
         metric = None if self.diss is None else self.diss.Metric
         method = getattr(self, "method", None)
         return Hclust(
-            self.merge, np.sort(self.height), self.order, self._index, self._call, method, metric
+            self.merge, np.sort(self.height), self.order, self._rows, self._call, method, metric
         )
 
     def _optional_names(self) -> list[str]:
-        return ["order.lab"] * has_names(self._index) + ["data"] * (self._table is not None)
+        return ["order.lab"] * self._rows.is_named + ["data"] * (self._table is not None)
 
     def _order_lines(self, limit: Limit) -> list[str]:
         if self.order_lab is None:

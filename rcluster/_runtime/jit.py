@@ -1,56 +1,29 @@
-"""The decorators that compile kernels, and the cache that keeps them."""
+"""The decorators that compile kernels."""
 
 import functools
-import hashlib
+import os
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
+
+from rcluster._runtime.cache import keep_compiled
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # fastmath is spelled out because numba lets a callee inherit its caller's. Kernels never
 # allocate, so reference counting (_nrt) would only add atomic operations to every call.
 _OPTIONS = {"fastmath": False, "error_model": "numpy", "_nrt": False}
-_KERNEL_FOLDERS = ("_runtime", "_rbase", "_algorithms")
 
-
-def _hash_of_kernel_sources() -> bytes:
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256()
-    for folder in _KERNEL_FOLDERS:
-        for source in sorted((package / folder).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.digest()
-
-
-_SOURCE_STAMP = _hash_of_kernel_sources()
-
-
-class _CacheFiles:
-    """Names each compiled kernel's files by its signature and by all the kernel sources.
-
-    numba's own files go stale when a callee in another module changes. It also numbers the
-    signatures, so two processes that compile at once can file one's code under the other's.
-    """
-
-    def __init__(self, folder: str, stem: str) -> None:
-        self._folder, self._stem, self._file = folder, stem, caching.IndexDataCacheFile
-
-    def _of(self, key: Any) -> Any:
-        digest = hashlib.sha256(_SOURCE_STAMP + repr(key).encode()).hexdigest()[:20]
-        return self._file(self._folder, f"{self._stem}.{digest}", _SOURCE_STAMP)
-
-    def load(self, key: Any) -> Any:
-        return self._of(key).load(key)
-
-    def save(self, key: Any, data: Any) -> None:
-        self._of(key).save(key, data)
+if hasattr(os, "register_at_fork"):  # a child would wait for ever for a compilation in its parent
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def kernel(function: _Function) -> _Function:
@@ -58,12 +31,7 @@ def kernel(function: _Function) -> _Function:
     if numba.config.DISABLE_JIT:
         return function
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    # If numba's private parts have moved (AttributeError) or no folder is writable, go without.
-    with suppress(AttributeError, RuntimeError):
-        cache = caching.FunctionCache(function)
-        del cache._cache_file
-        cache._cache_file = _CacheFiles(cache.cache_path, cache._impl.filename_base)
-        dispatcher._cache = cache
+    keep_compiled(dispatcher)
     return cast(_Function, dispatcher)
 
 

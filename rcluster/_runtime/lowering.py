@@ -16,7 +16,6 @@ LINE = 8  # doubles in a cache line
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _INT32, _INT64, _DOUBLE = ir.IntType(32), ir.IntType(64), ir.DoubleType()
-_ROUNDER = 1.5 * 2.0**52  # adding it leaves a double's nearest whole number in the low bits
 
 
 class _Lanes(types.Type):
@@ -146,13 +145,12 @@ class Emitter:
             )
         return self.context.get_dummy_value()
 
-    def add_rounded(self) -> Any:
-        """Add the last argument, rounded, to the 64-bit integers at the index before it."""
+    def add_steps(self) -> Any:
+        """Add the difference of the last two arguments' bits to the integers at the index."""
         build, last, whole = self.builder, len(self.values) - 1, self._stored_type()
-        rounder, pointer = self._doubles([_ROUNDER] * self.lanes), self._pack_pointer(last)
-        shifted = build.bitcast(build.fadd(self.pack(last), rounder), whole)
-        rounded = build.sub(shifted, build.bitcast(rounder, whole))
-        build.store(build.add(build.load(pointer, align=1), rounded), pointer, align=1)
+        pointer = self._pack_pointer(last - 1)
+        steps = build.sub(*(build.bitcast(self.pack(place), whole) for place in (last - 1, last)))
+        build.store(build.add(build.load(pointer, align=1), steps), pointer, align=1)
         return self.context.get_dummy_value()
 
     def gather(self) -> Any:

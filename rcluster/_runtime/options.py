@@ -1,5 +1,6 @@
 """The process-wide options."""
 
+import functools
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -10,13 +11,25 @@ import numba
 class Settings:
     """The options in force."""
 
-    threads: int
+    threads: int | None = None
     progress: bool = True
     r_faults: bool = False
 
+    @property
+    def thread_count(self) -> int:
+        """The threads that one call may use."""
+        return self.threads or _usable_cores()
 
-# numba counts the cores this process may use, and joblib lowers the figure in its workers.
-settings = Settings(threads=numba.config.NUMBA_NUM_THREADS)
+
+@functools.cache
+def _usable_cores() -> int:
+    import joblib
+
+    # joblib knows of containers' quotas, and in its own workers it lowers numba's figure.
+    return int(min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS))
+
+
+settings = Settings()
 
 
 class options:
@@ -25,8 +38,8 @@ class options:
     Parameters
     ----------
     threads : int, optional
-        How many threads one call may use; at first, the cores available to the process.
-        Results never depend on it.
+        How many threads one call may use; at first, the cores that the process may use,
+        which a container's quota limits too. Results never depend on it.
     progress : bool, optional
         Whether work longer than two seconds shows a bar in terminals and notebooks.
     r_faults : bool, optional
@@ -64,4 +77,5 @@ class options:
         vars(settings).update(self._previous)
 
     def __repr__(self) -> str:
-        return f"options({', '.join(f'{name}={value}' for name, value in vars(settings).items())})"
+        shown = vars(settings) | {"threads": settings.thread_count}
+        return f"options({', '.join(f'{name}={value}' for name, value in shown.items())})"

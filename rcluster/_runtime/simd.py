@@ -9,6 +9,7 @@ each operation means, and run when numba's compiler is off.
 """
 
 import math
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -81,10 +82,10 @@ def store(array: NDArray[Any], *index_then_pack: Any) -> None:
     array[(*row, start + np.arange(len(pack) if np.ndim(pack) else LANES))] = pack
 
 
-@lowered(types.none, (*_PLACES[1], lowering.Pack), emit=Emitter.add_rounded)
-def add_rounded(totals: NDArray[np.int64], row: int, start: int, pack: Pack) -> None:
-    """Add the nearest whole number of each lane, which must be less than 2**51 in size."""
-    totals[row, start + np.arange(len(pack))] += np.rint(pack).astype(np.int64)
+@lowered(types.none, (*_PLACES[1], lowering.Pack, lowering.Pack), emit=Emitter.add_steps)
+def add_steps(totals: NDArray[np.int64], row: int, start: int, pack: Pack, origin: Pack) -> None:
+    """Add how many doubles each lane of `pack` lies above that of `origin`; both are positive."""
+    totals[row, start + np.arange(len(pack))] += pack.view(np.int64) - origin.view(np.int64)
 
 
 @lowered(types.none, *_PLACES, emit=lambda e: e.prefetch(LANES))
@@ -101,6 +102,13 @@ def prefetch_value(array: NDArray[Any], *index: int) -> None:
 def multiply_add(left: Pack, right: Pack, addend: Pack) -> Pack:
     """Return ``left * right + addend``, perhaps with one rounding, so never for R's arithmetic."""
     return left * right + addend
+
+
+@lowered(PACK, (OPERAND,) * 3, emit=lambda e: e.intrinsic("fma", *map(e.pack, range(3))))
+def fused_multiply_add(left: float, right: Pack, addend: Pack) -> Pack:
+    """Return ``left * right + addend`` of finite numbers with one rounding, on any processor."""
+    pairs = zip(map(Fraction, right), map(Fraction, addend), strict=True)
+    return np.array([float(Fraction(left) * factor + term) for factor, term in pairs])
 
 
 @lowered(PACK, (types.Array, lowering.Pack), emit=Emitter.gather)

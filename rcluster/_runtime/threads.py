@@ -3,6 +3,7 @@
 Costs are in rough units of one arithmetic operation on one number in a pack, about 0.01 ns.
 """
 
+import functools
 import os
 import threading
 from collections import deque
@@ -15,7 +16,6 @@ from rcluster._runtime.options import settings
 WORTH_THREADS = 20_000_000  # below this, waking a thread takes about as long as the work
 LONGEST_BLOCK = 2_000_000_000  # keeps Ctrl-C and progress bars responsive
 _BLOCKS_PER_THREAD = 2
-_MOST_THREADS = 1024
 
 
 class _Membership(threading.local):
@@ -41,15 +41,14 @@ def on_this_thread() -> Iterator[None]:
         _membership.abandoned = previous
 
 
-def _renew_pool() -> None:
-    global _pool
-    _pool = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="rcluster")
+@functools.lru_cache(maxsize=1)
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """Return the pool of helpers. One that is replaced lets its threads end."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="rcluster")
 
 
-_pool: ThreadPoolExecutor
-_renew_pool()
 if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but not its threads
-    os.register_at_fork(after_in_child=_renew_pool)
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def run_blocks(
@@ -75,7 +74,7 @@ def run_blocks(
         return
 
     outer = _membership.abandoned
-    threads = 1 if outer else min(settings.threads, int(2 * cost / WORTH_THREADS)) + reading
+    threads = 1 if outer else min(settings.thread_count, int(2 * cost / WORTH_THREADS)) + reading
     count = size if reading else max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
     length = -(-size // (count * multiple)) * multiple
     waiting = deque(range(0, size, length))
@@ -123,7 +122,7 @@ def _helpers(work: Callable[[], None], count: int) -> Iterator[Future[None]]:
     """Start up to `count` helpers. Python allows none once the main thread has ended."""
     try:
         for _ in range(count):
-            yield _pool.submit(work)
+            yield _pool(settings.thread_count).submit(work)
     except RuntimeError as error:
         if "shutdown" not in str(error):
             raise

@@ -1,11 +1,14 @@
 """The check of a source's values."""
 
+import operator
+
 import numpy as np
 
 from rcluster._algorithms.centres.survey import Ranges, UnusableRow, find_ranges
 from rcluster._algorithms.sources.points import Transform
-from rcluster._algorithms.sources.shards import take
-from rcluster._inputs.names import describe_columns
+from rcluster._algorithms.sources.shards import Shard, take
+from rcluster._inputs.ranges import describe_empty
+from rcluster._runtime.arrays import Bools
 from rcluster._sources.rows import Rows
 
 
@@ -19,9 +22,18 @@ def checked_ranges(rows: Rows, transform: Transform) -> Ranges:
         values = take(rows.source, np.array([row])).values(transform._replace(cosine=False))[0]
     faulty = np.flatnonzero(~np.isfinite(values))
     if faulty.size:
-        columns = describe_columns(rows.schema.names, faulty)
+        empty = np.flatnonzero(rows.source.fold(_empty_columns, operator.and_))
+        if empty.size and len(rows.names) > 1:
+            raise ValueError(
+                f"there are missing values: {describe_empty(rows.schema.names, empty)}"
+            )
+        columns = rows.schema.names.describe(faulty, "column")
         raise ValueError(
             f"there are missing values or infinite ones in {columns}, {rows.describe(row)}"
         )
     problem = "too large or too small to normalise" if values.any() else "all zeros"
     raise ValueError(f"{rows.describe(row)} is {problem}, so it has no direction for the cosine")
+
+
+def _empty_columns(shard: Shard) -> Bools:
+    return np.all([np.isnan(rows).all(axis=0) for rows in shard.in_order()], axis=0)

@@ -1,8 +1,9 @@
 """Rows that stay on Dask's workers, one shard for each chunk. Only arguments and totals travel."""
 
 import functools
-import zlib
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 from typing import Any, TypeVar
 
 import dask
@@ -16,11 +17,11 @@ from rcluster._algorithms.sources.shards import Shard
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.memory import available_bytes
 from rcluster._runtime.threads import on_this_thread
+from rcluster._sources.files import fingerprint
 
 _Result = TypeVar("_Result")
 
 _MERGED_AT_ONCE = 16
-_ROWS_IN_FINGERPRINT = 64
 _SHARE_OF_MEMORY = 1 / 3  # rows that fit in this much are kept, rather than made again each pass
 
 
@@ -29,7 +30,8 @@ class _Cache:
 
     def __init__(self, *_beside: Any) -> None:
         self.entries: dict[str, Any] = {}
-        self.fingerprint: int | None = None
+        self.fingerprint: tuple[int, int] | None = None
+        self.rows: weakref.ref[Any] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Cache, ()
@@ -42,25 +44,36 @@ class DaskSource:
 
     def __init__(self, array: Any, weights: Floats) -> None:
         self.shape, self.dtype = array.shape, working_type(array.dtype)
-        is_kept = array.nbytes <= _SHARE_OF_MEMORY * _capacity()
+        client = getattr(get_scheduler(), "__self__", None)
+        workers = {} if client is None else _workers(client)
+        limits = [worker["memory_limit"] for worker in workers.values()]
+        capacity = sum(limits) if limits and all(limits) else available_bytes()
+        is_kept = array.nbytes <= _SHARE_OF_MEMORY * capacity
         self.array = array.persist() if is_kept else array
+        # A kept chunk draws its cache to its worker. Others are made where their cache is.
+        self._client: Any = None if is_kept else client
         sizes = np.array(array.chunks[0])
         chunks, offsets = self.array.to_delayed()[sizes > 0, 0], (sizes.cumsum() - sizes)[sizes > 0]
-        # Making a cache from its chunk places it on the chunk's worker.
         caches = [delayed(_Cache)(chunk if is_kept else None) for chunk in chunks]
+        homes = [] if is_kept else [*islice(cycle(workers), len(caches))]
+        self._caches = self._started(caches, homes) if homes else dask.persist(caches)[0]
+        parts = np.split(weights, offsets[1:])
         placed = [
-            delayed(_beside)(delayed(weights[a : a + size], traverse=False), cache)
-            if weights.size
-            else weights
-            for a, size, cache in zip(offsets, sizes[sizes > 0], caches, strict=True)
+            delayed(_beside)(delayed(part, traverse=False), cache) if weights.size else part
+            for part, cache in zip(parts, self._caches, strict=True)
         ]
-        caches, placed = dask.persist(caches, placed)
-        self._shards = list(zip(chunks, offsets.tolist(), caches, placed, strict=True))
+        weightless = np.cumsum([0, *(np.count_nonzero(part == 0) for part in parts[:-1])])
+        places = map(_Place, offsets.tolist(), weightless.tolist())
+        (placed,) = dask.persist(placed)
+        self._shards = list(zip(chunks, places, self._caches, placed, strict=True))
 
     def fold(self, task: Callable[..., _Result], merge: Any, *args: Any) -> _Result:
         """Run `task` on every chunk, and merge the results in a tree."""
         job = delayed(_Job(task, args), traverse=False)
-        results = [delayed(_run)(job, *shard) for shard in self._shards]
+        # The second name keeps the started tasks alive; Dask drops those that nothing refers to.
+        results = _started = self._started(
+            [delayed(_run)(job, *shard) for shard in self._shards], self._homes()
+        )
         while len(results) > 1:
             groups = range(0, len(results), _MERGED_AT_ONCE)
             results = [
@@ -76,6 +89,31 @@ class DaskSource:
             result = delayed(_run)(job, *shard, result)
         return result.compute(optimize_graph=False)
 
+    def _homes(self) -> list[str | None]:
+        """Return the worker that holds each cache, if it matters and there is one."""
+        if self._client is None:
+            return []
+        holders = self._client.who_has(self._client.futures_of(self._caches))
+        return [min(holders.get(cache.key, ()), default=None) for cache in self._caches]
+
+    def _started(self, tasks: list[Any], homes: Sequence[str | None]) -> list[Any]:
+        """Start each task, and all that it needs, on its home unless that is lost or overworked."""
+        tasks = list(tasks)
+        for home in {*homes} - {None}:
+            own = [number for number, each in enumerate(homes) if each == home]
+            placement = {"workers": [home], "allow_other_workers": True}
+            started = self._client.persist([tasks[number] for number in own], **placement)
+            for number, task in zip(own, started, strict=True):
+                tasks[number] = task
+        return tasks
+
+
+class _Place:
+    """Where a chunk lies among the rows, in a form that Dask does not look inside."""
+
+    def __init__(self, offset: int, weightless_before: int) -> None:
+        self.offset, self.weightless_before = offset, weightless_before
+
 
 class _Job:
     """A task and its arguments, in a form that Dask does not look inside."""
@@ -84,13 +122,9 @@ class _Job:
         self.task, self.args = task, args
 
 
-def _capacity() -> int:
-    client = getattr(get_scheduler(), "__self__", None)
-    if client is None:
-        return available_bytes()
-    return sum(
-        worker["memory_limit"] or 0 for worker in client.scheduler_info(-1)["workers"].values()
-    )
+def _workers(client: Any) -> dict[str, Any]:
+    """Describe the cluster's workers, of which there may be none until it is given work."""
+    return client.scheduler_info(-1)["workers"]
 
 
 def _beside(value: Any, _neighbour: Any) -> Any:
@@ -98,16 +132,17 @@ def _beside(value: Any, _neighbour: Any) -> Any:
 
 
 def _run(
-    job: _Job, rows: NDArray[Any], offset: int, cache: _Cache, weights: Floats, *carried: Any
+    job: _Job, rows: NDArray[Any], place: _Place, cache: _Cache, weights: Floats, *carried: Any
 ) -> Any:
-    fingerprint = zlib.crc32(rows[:: 1 + len(rows) // _ROWS_IN_FINGERPRINT].tobytes())
-    if cache.fingerprint not in (None, fingerprint):
+    # The very same array, kept by its worker, needs no second look.
+    is_known = cache.rows is not None and cache.rows() is rows
+    found = cache.fingerprint if is_known else fingerprint(rows)
+    if cache.fingerprint not in (None, found):
         raise ValueError(
             "Dask gave other rows, or another order, when it made a chunk again, as it can after "
             "a shuffle; save the rows first (to_parquet), and cluster what was saved"
         )
-    cache.fingerprint = fingerprint
+    cache.fingerprint, cache.rows = found, weakref.ref(rows)
+    shard = Shard(ArrayReader(rows), place.offset, weights, cache.entries, place.weightless_before)
     with on_this_thread():
-        return job.task(
-            Shard(ArrayReader(rows), offset, weights, cache.entries), *job.args, *carried
-        )
+        return job.task(shard, *job.args, *carried)

@@ -5,6 +5,7 @@ while the labels are mapped over the user's own frame, and line up with it whate
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import dask.array as da
@@ -14,7 +15,9 @@ from dask.delayed import delayed
 from numpy.typing import NDArray
 
 from rcluster._algorithms.sources.memory import working_type
-from rcluster._inputs.names import block_index
+from rcluster._algorithms.sources.shards import Taken
+from rcluster._inputs.names import Names
+from rcluster._runtime.arrays import Ints
 from rcluster._runtime.threads import on_this_thread
 
 
@@ -26,22 +29,46 @@ def whole_rows(x: Any) -> Any:
     return array.rechunk({1: -1})
 
 
-def stacked(parts: list[Any], frame: Any) -> Any:
-    """Return the matrix of `parts`, which are the delayed partitions of `frame`."""
+def stacked(parts: list[Any], frame: Any) -> tuple[Any, list[int]]:
+    """Return the matrix of `parts`, the delayed partitions of `frame`, and their lengths."""
     types = (getattr(dtype, "numpy_dtype", dtype) for dtype in frame.dtypes)
     dtype, p = working_type(*types), len(frame.columns)
     lengths = delayed([delayed(len)(part) for part in parts]).compute()
     chunks = (delayed(_numbers)(part, dtype) for part in parts)
     pairs = zip(chunks, lengths, strict=True)
-    return da.concatenate([da.from_delayed(chunk, (n, p), dtype) for chunk, n in pairs])
+    return da.concatenate([da.from_delayed(chunk, (n, p), dtype) for chunk, n in pairs]), lengths
+
+
+def whole_index(parts: list[Any]) -> pd.Index:
+    """Fetch the index of a frame's delayed `parts`."""
+    first, *others = delayed([part.index for part in parts]).compute()
+    return first.append(others)
+
+
+def index_at(parts: list[Any], lengths: list[int], taken: Taken) -> pd.Index:
+    """Fetch the index values of rows that were `taken` from a frame's delayed `parts`."""
+    firsts, wanted = np.cumsum([0, *lengths]), []
+    for part, (first, stop) in zip(parts, pairwise(firsts), strict=True):
+        if (own := (first <= taken.positions) & (taken.positions < stop)).any():
+            wanted.append(delayed(_index_of)(part, taken.positions[own] - first, taken.rows[own]))
+    found, *others = delayed(wanted).compute()
+    return found.append(others)
+
+
+def _index_of(part: pd.DataFrame, places: Ints, rows: NDArray[Any]) -> pd.Index:
+    """Look a row up by its values if it is not in its place, as after a shuffle."""
+    numbers, places = _numbers(part, rows.dtype), places.copy()
+    for i in np.flatnonzero((numbers[places] != rows).any(axis=1)):
+        places[i] = (numbers == rows[i]).all(axis=1).argmax()
+    return part.index.take(places)
 
 
 def labels_of_array(array: Any, label: Any, imposed: Mapping[int, int]) -> Any:
-    """Map ``label(rows, index)`` over the chunks; then give some positions the `imposed` labels."""
+    """Map ``label(rows, names)`` over the chunks; then give some positions the `imposed` labels."""
 
     def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
         first = block_info[0]["array-location"][0][0]
-        labels = _labelled(label, rows, block_index(first, len(rows)))
+        labels = _labelled(label, rows, Names.numbered(len(rows), first))
         for position, own in imposed.items():
             if 0 <= position - first < len(rows):
                 labels[position - first] = own
@@ -64,7 +91,7 @@ def labels_of_frame(
     dtype = array.dtype
 
     def of_partition(part: pd.DataFrame) -> pd.Series:
-        labels = _labelled(label, _numbers(part, dtype), part.index)
+        labels = _labelled(label, _numbers(part, dtype), Names.of(part.index))
         return pd.Series(labels, part.index, name="cluster")
 
     return frame.map_partitions(of_partition, meta=meta)
@@ -74,6 +101,6 @@ def _numbers(part: pd.DataFrame, dtype: np.dtype[Any]) -> NDArray[Any]:
     return part.to_numpy(dtype, na_value=np.nan)
 
 
-def _labelled(label: Any, rows: NDArray[Any], index: pd.Index) -> NDArray[Any]:
+def _labelled(label: Any, rows: NDArray[Any], names: Names) -> NDArray[Any]:
     with on_this_thread():
-        return label(rows, index) if len(rows) else np.empty(0, np.int64)
+        return label(rows, names) if len(rows) else np.empty(0, np.int64)

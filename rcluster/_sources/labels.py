@@ -6,14 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
 from rcluster._algorithms.centres.passes import labels_of
 from rcluster._algorithms.sources.points import Transform, new_transform
 from rcluster._algorithms.sources.shards import Block
-from rcluster._inputs.names import block_index
+from rcluster._inputs.names import Names
 from rcluster._inputs.ranges import check_spread
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.checks import checked_ranges
@@ -28,14 +27,14 @@ def nearest_centres(
     With the `plan` of a run that has just ended at `centres`, its labels are reused.
     """
     if rows.lazily is not None:
-        return rows.lazily(partial(_of_chunk, transform, centres, rows.is_on_gpu), {})
+        return rows.lazily(partial(_of_chunk, transform, centres, plan, rows.is_on_gpu), {})
     alive = np.flatnonzero(~np.isnan(centres[:, 0]))
     centres = np.array(centres[alive], np.float64)
     if plan is None:
         ranges = checked_ranges(rows, transform)
         spread = np.ptp(np.vstack([ranges.lows, ranges.highs, centres]), axis=0).max()
         check_spread(spread, power=2, name="newdata")
-        plan = new_plan(transform, ranges, centres, AUTO)
+        plan = new_plan(transform, ranges, AUTO)
     labels = rows.source.fold(labels_of, np.append, plan, centres)
     return np.add(labels, 1, dtype=np.int64) if alive[-1] < alive.size else (alive + 1)[labels]
 
@@ -49,7 +48,7 @@ def labels_by_block(rows: Rows, label: Labeller, imposed: Mapping[int, int]) -> 
 
     def of_block(block: Block) -> int:
         values = block.points.rows
-        labels[block.span] = label(values, block_index(block.first, len(values)))
+        labels[block.span] = label(values, Names.numbered(len(values), block.first))
         return 0
 
     rows.source.fold(lambda shard: shard.each_block(of_block, max, new_transform(p), 100 * p), max)
@@ -58,7 +57,12 @@ def labels_by_block(rows: Rows, label: Labeller, imposed: Mapping[int, int]) -> 
 
 
 def _of_chunk(
-    transform: Transform, centres: Floats, uses_gpu: bool, chunk: NDArray[Any], index: pd.Index
+    transform: Transform,
+    centres: Floats,
+    plan: Plan | None,
+    uses_gpu: bool,
+    chunk: NDArray[Any],
+    names: Names,
 ) -> Ints:
-    rows = replace(open_rows(chunk, "newdata"), index=index)
-    return nearest_centres(on_gpu(rows) if uses_gpu else rows, transform, centres)
+    rows = replace(open_rows(chunk, "newdata"), names=names)
+    return nearest_centres(on_gpu(rows) if uses_gpu else rows, transform, centres, plan)

@@ -1,4 +1,4 @@
-"""Reading a Parquet file, or a folder of them, a row group at a time."""
+"""Reading Parquet files, or folders of them, a row group at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from rcluster._algorithms.sources.shards import side_by_side
 from rcluster._inputs.arguments import listing
-from rcluster._inputs.names import positions
-from rcluster._sources.readers import naming_the_file
+from rcluster._inputs.names import Names, positions
+from rcluster._sources.files import Watch, naming_the_file
 
 
 @dataclass(frozen=True)
 class _Group:
     file: str
+    watch: Watch
     metadata: Any
     number: int
     first: int  # within the file
@@ -31,29 +32,29 @@ class _Group:
 class ParquetReader:
     """Reads numeric columns, or one column of equally long lists, in the order that pandas does."""
 
-    def __init__(self, path: Path, columns: Any) -> None:
-        if path.suffix in (".csv", ".npz", ".h5", ".hdf5", ".zarr"):
-            raise ValueError(
-                f"only .npy and Parquet are read by path; open {path} with its own library "
-                "(pandas, numpy, h5py or zarr), and pass the rows"
-            )
-        with naming_the_file(path, None):
-            files = pyarrow.dataset.dataset(path, pa.schema([]), format="parquet").files
-        if not files:
-            raise ValueError(f"{path} holds no Parquet files")
+    picks_rows = False
+
+    def __init__(self, paths: list[Path], columns: Any, preferred: list[str]) -> None:
+        """Choose `columns`; by default those `preferred` if they are there, or else all."""
         self._groups: list[_Group] = []
         fields: list[Any] = []
-        for file in files:
-            with naming_the_file(file, None):
+        kinds: set[Any] = set()
+        for file in (file for path in paths for file in _files_at(path)):
+            with (watch := Watch(file)).reading():
                 metadata = pq.read_metadata(file)
-            schema = metadata.schema.to_arrow_schema()
-            fields = fields or _chosen_fields(schema, columns, file)
-            self._check_fields(fields, schema, file)
-            self._groups += _groups_of(file, metadata)
+            if metadata.num_rows:  # an empty part may have been written without its types
+                schema = metadata.schema.to_arrow_schema()
+                is_there = preferred and {*preferred} <= {*schema.names}
+                fields = fields or _chosen_fields(schema, preferred if is_there else columns, file)
+                kinds.update(self._kinds(fields, schema, file))
+                self._groups += _groups_of(file, watch, metadata)
+        if not fields:
+            raise ValueError(f"{listing([str(path) for path in paths])} is empty: it has 0 rows")
 
         self._names, self._is_list = [field.name for field in fields], _is_list(fields[0].type)
-        self.names = pd.RangeIndex(self._list_length()) if self._is_list else pd.Index(self._names)
-        kinds = {field.type.value_type if self._is_list else field.type for field in fields}
+        self.list_column = self._names[0] if self._is_list else None
+        named = Names.of(pd.Index(self._names))
+        self.names = Names.numbered(self._list_length()) if self._is_list else named
         self.dtype = np.dtype(np.float32 if kinds <= {pa.float32(), pa.float16()} else np.float64)
         self.is_integer = all(map(_is_whole, kinds))
         self.edges = np.cumsum([0, *(group.count for group in self._groups)])
@@ -87,39 +88,55 @@ class ParquetReader:
 
     def _columns(self, group: _Group) -> list[Any]:
         with (
-            naming_the_file(group.file, slice(group.first, group.first + group.count)),
+            group.watch.reading(slice(group.first, group.first + group.count)),
             pq.ParquetFile(group.file, metadata=group.metadata) as opened,
         ):
             table = opened.read_row_group(group.number, self._names, use_threads=False)
         return [table[name] for name in self._names]
 
     def _list_length(self) -> int:
-        """Return the length of the first list, or 0 if there is none."""
-        if not self._groups:
-            return 0
+        """Return the length of the first list."""
         group = self._groups[0]
-        with naming_the_file(group.file, None), pq.ParquetFile(group.file) as opened:
+        with group.watch.reading(), pq.ParquetFile(group.file) as opened:
             (first,) = next(opened.iter_batches(1, [group.number], self._names))[0].to_pylist()
         if first is None:
             raise ValueError(f"the first row of {group.file} is missing")
         return len(first)
 
-    def _check_fields(self, fields: list[Any], schema: Any, file: str) -> None:
+    def _kinds(self, fields: list[Any], schema: Any, file: str) -> Iterator[Any]:
+        """Yield the types of a file's numbers, which need not be those of the first file."""
         for field in fields:
-            found = schema.field(field.name).type if field.name in schema.names else "absent"
-            if found != field.type:
+            found = schema.field(field.name).type if field.name in schema.names else pa.null()
+            kind = found.value_type if _is_list(found) else found
+            if _is_list(found) != _is_list(field.type) or not _is_number(kind):
                 row = sum(group.count for group in self._groups) + 1
                 raise ValueError(
-                    f"the schema changes at row {row:,}, in {file}: "
-                    f"column {field.name!r} is {found} there, but {field.type} before"
+                    f"the schema changes at row {row:,}, in {file}: column {field.name!r} is "
+                    f"{'absent' if found == pa.null() else found} there, but {field.type} before"
                 )
+            yield kind
 
 
-def _groups_of(file: str, metadata: Any) -> Iterator[_Group]:
+def _files_at(path: Path) -> list[str]:
+    if path.suffix in (".csv", ".npz", ".h5", ".hdf5", ".zarr"):
+        raise ValueError(
+            f"only .npy and Parquet are read by path; open {path} with its own library "
+            "(pandas, numpy, h5py or zarr), and pass the rows"
+        )
+    if path.suffix == ".npy":
+        raise ValueError(f"a list of paths must be of Parquet files, unlike {path}")
+    with naming_the_file(path, None):
+        files = pyarrow.dataset.dataset(path, pa.schema([]), format="parquet").files
+    if not files:
+        raise ValueError(f"{path} holds no Parquet files")
+    return files
+
+
+def _groups_of(file: str, watch: Watch, metadata: Any) -> Iterator[_Group]:
     first = 0
     for number in range(metadata.num_row_groups):
         if count := metadata.row_group(number).num_rows:
-            yield _Group(file, metadata, number, first, count)
+            yield _Group(file, watch, metadata, number, first, count)
         first += count
 
 
@@ -127,7 +144,7 @@ def _chosen_fields(schema: Any, columns: Any, file: str) -> list[Any]:
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     names = [name for name in schema.names if name not in index]
     if columns is not None and not all(isinstance(column, str) for column in columns):
-        columns = [names[j] for j in positions("columns", columns, pd.Index(names))]
+        columns = [names[j] for j in positions("columns", columns, Names.of(pd.Index(names)))]
     columns = names if columns is None else columns
     if lacking := [name for name in columns if name not in schema.names]:
         raise ValueError(f"{file} lacks the columns {listing(lacking)}")
@@ -136,7 +153,7 @@ def _chosen_fields(schema: Any, columns: Any, file: str) -> list[Any]:
         raise ValueError(f"no columns of {file} were chosen")
     for field in fields:
         kind = field.type.value_type if len(fields) == 1 and _is_list(field.type) else field.type
-        if not (_is_whole(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)):
+        if not _is_number(kind):
             raise ValueError(
                 f"column {field.name!r} of {file} is {field.type}; with columns=, choose numeric "
                 "ones or a single one of lists of numbers"
@@ -146,6 +163,10 @@ def _chosen_fields(schema: Any, columns: Any, file: str) -> list[Any]:
 
 def _is_list(kind: Any) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def _is_number(kind: Any) -> bool:
+    return _is_whole(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
 def _is_whole(kind: Any) -> bool:

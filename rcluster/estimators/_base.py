@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from sklearn.base import (
@@ -15,6 +16,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rcluster._inputs.arguments import whole_number
+from rcluster._inputs.names import Names
+from rcluster._inputs.ranges import check_complete
+from rcluster._inputs.table import Table, read_table
 
 _FLOATS = (np.float64, np.float32)
 
@@ -36,11 +40,7 @@ class CentreClusterer(
 
     def predict(self, X: Any) -> NDArray[np.int64]:
         """Return the index of each row's nearest centre."""
-        X = self._new_rows(X, finite=not self._refuses_missing)
-        if self.metric == "precomputed":
-            order = self.medoid_indices_.argsort()  # ties go to the earliest medoid, as in the fit
-            return order[self._distances(X)[:, order].argmin(axis=1)]
-        return self.result_.predict(X).to_numpy() - 1
+        return self._nearest(self._new_rows(X, finite=not self._refuses_missing))
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return each row's distance to each centre."""
@@ -50,7 +50,23 @@ class CentreClusterer(
         """Return minus the inertia of `X`, so that greater is better."""
         return -float((self._distances(self._new_rows(X)).min(axis=1) ** self._cost_power).sum())
 
+    def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
+        """Label by `cluster_centers_` as they are now, since users set them."""
+        raise NotImplementedError
+
+    def _centres(self) -> Table:
+        centres = read_table(
+            self.cluster_centers_, "cluster_centers_", like=self.result_._measure.schema
+        )
+        check_complete(centres, "cluster_centers_", squared=False)
+        return centres
+
+    @property
+    def _measure(self) -> Any:
+        return self.result_._measure
+
     def _training_rows(self, X: Any) -> NDArray[Any]:
+        self._columns = Names.of(X.columns) if isinstance(X, pd.DataFrame) else None
         X = validate_data(self, X, dtype=_FLOATS, ensure_all_finite=not self._refuses_missing)
         if len(X) < whole_number("n_clusters", self.n_clusters) + self._spare_rows:
             raise ValueError(f"n_samples={len(X)} is too few for n_clusters={self.n_clusters}")
@@ -58,6 +74,9 @@ class CentreClusterer(
 
     def _new_rows(self, X: Any, finite: bool = True) -> NDArray[Any]:
         check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and self._columns is not None:
+            order = Names.of(X.columns).order_of(self._columns)  # scikit-learn heeds only strings
+            X = X if order is None or hasattr(self, "feature_names_in_") else X.iloc[:, order]
         return validate_data(self, X, dtype=_FLOATS, ensure_all_finite=finite, reset=False)
 
     def _keep(self, result: Any) -> None:
@@ -74,4 +93,5 @@ class CentreClusterer(
         return cdist(self._as_clustered(X), self.cluster_centers_, metric)
 
     def _as_clustered(self, X: NDArray[Any]) -> NDArray[Any]:
+        X = np.asarray(X, np.float64)  # in float32 the squares could overflow
         return X / np.linalg.norm(X, axis=1, keepdims=True) if self.metric == "cosine" else X

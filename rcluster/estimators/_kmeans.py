@@ -4,8 +4,12 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from rcluster._api.large_kmeans import large_kmeans
+from rcluster._api.large_kmeans import large_kmeans, partition_by
+from rcluster._inputs.held import hold
+from rcluster._inputs.names import Names
 from rcluster.estimators._base import CentreClusterer
 
 
@@ -66,10 +70,13 @@ class KMeans(CentreClusterer):
         if self.metric not in ("euclidean", "cosine"):
             raise ValueError(f"'metric' must be 'euclidean' or 'cosine', not {self.metric!r}")
         is_named = self.algorithm in ("lloyd", "hamerly", "elkan")
+        rows, init = np.asarray(self._training_rows(X)), self.init
+        if isinstance(init, pd.DataFrame) and isinstance(X, pd.DataFrame):
+            init = hold(init, "init").like(Names.of(X.columns), "init")
         result = large_kmeans(
-            np.asarray(self._training_rows(X)),
+            rows,
             self.n_clusters,
-            init=self.init,
+            init=init,
             nstart=self.n_init,
             iter_max=self.max_iter,
             tol=self.tol,
@@ -85,17 +92,20 @@ class KMeans(CentreClusterer):
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Fit the first batch; after that, move each centre to the mean of all it has been given.
 
-        `labels_` and `inertia_` then describe the latest batch.
+        `labels_`, `inertia_` and `result_` then describe the latest batch.
         """
         if not hasattr(self, "cluster_centers_"):
             return self.fit(X)
         rows = np.asarray(self._new_rows(X))
-        labels = self.result_.predict(rows).to_numpy() - 1
+        labels = self._nearest(rows)
         offsets = np.zeros(self.cluster_centers_.shape)
         np.add.at(offsets, labels, self._as_clustered(rows) - self.cluster_centers_[labels])
         self._counts = self._counts + np.bincount(labels, minlength=self._counts.size)
         centres = self._as_clustered(self.cluster_centers_ + offsets / self._counts[:, None])
         self.cluster_centers_ = centres.astype(self.cluster_centers_.dtype)
-        self.result_ = replace(self.result_, _centres=self.cluster_centers_.copy())
-        self.labels_, self.inertia_ = self.predict(X), -self.score(X)
+        self._keep(partition_by(rows, self.cluster_centers_, self.metric == "cosine"))
+        self.inertia_ = self.result_.tot_withinss
         return self
+
+    def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
+        return replace(self.result_, _centres=self._centres().variables.T).predict(X) - 1

@@ -1,18 +1,23 @@
 """Estimators around `pam` and `clara`."""
 
+from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from rcluster._api.clara import clara
 from rcluster._api.pam import pam
 from rcluster._api.random import own_seed
 from rcluster._inputs.arguments import choice, whole_number
+from rcluster._inputs.names import Names, matching
 from rcluster.estimators._base import CentreClusterer
 
 _METRICS = ("euclidean", "manhattan")
+_SIDES = "The columns and the rows of the distances"
 
 
 class _MedoidClusterer(CentreClusterer):
@@ -21,6 +26,17 @@ class _MedoidClusterer(CentreClusterer):
     def _check_metric(self, *others: str) -> None:
         if self.metric not in (*_METRICS, *others):
             raise ValueError(f"'metric' must be one of {(*_METRICS, *others)}, not {self.metric!r}")
+
+    def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
+        if self.metric == "precomputed":
+            order = self.medoid_indices_.argsort()  # ties go to the earliest medoid, as in the fit
+            return order[self._distances(X)[:, order].argmin(axis=1)]
+        centres, precedence = self._centres(), self.result_._precedence()
+        model = self.result_._model._replace(variables=centres.variables)
+        return (
+            model.predict(X, precedence if precedence.size == centres.n else np.arange(centres.n))
+            - 1
+        )
 
     def _keep_medoids(self, result: Any, X: Any, mean_distance: float) -> Self:
         self._keep(result)
@@ -77,7 +93,10 @@ class KMedoids(_MedoidClusterer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the medoids of `X`."""
         self._check_metric("precomputed")
-        X, k, diss = self._training_rows(X), self.n_clusters, self.metric == "precomputed"
+        k, diss = self.n_clusters, self.metric == "precomputed"
+        if diss and isinstance(X, pd.DataFrame):
+            X = X.iloc[:, matching(Names.of(X.columns), Names.of(X.index), _SIDES, in_r=False)]
+        X = self._training_rows(X)
         if diss and (X < 0).any():
             raise ValueError("Negative values in data passed to KMedoids as distances")
         options = {"diss": diss, "metric": self.metric, "keep_diss": False, "keep_data": False}
@@ -90,7 +109,7 @@ class KMedoids(_MedoidClusterer):
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
 
-    def _starts(self, n: int) -> list[Any]:
+    def _starts(self, n: int) -> Iterable[Any]:
         if not isinstance(self.init, str):
             given = np.asarray(self.init)
             if given.shape != (self.n_clusters,) or not np.isin(given, range(n)).all():
@@ -99,7 +118,7 @@ class KMedoids(_MedoidClusterer):
         if choice("init", self.init, ("build", "random")) == "build":
             return [None]
         rng, count = check_random_state(self.random_state), whole_number("n_init", self.n_init)
-        return [rng.choice(n, self.n_clusters, replace=False) + 1 for _ in range(max(1, count))]
+        return (rng.choice(n, self.n_clusters, replace=False) + 1 for _ in range(max(1, count)))
 
 
 class CLARA(_MedoidClusterer):

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 import rcluster
+from rcluster._inputs.names import Names
 from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
 from rcluster._runtime.options import options, settings
@@ -22,11 +23,15 @@ from rcluster.validate._conversion import as_r
 from rcluster.validate._explanation import component_table, explain
 from rcluster.validate._rds import read_rds
 from rcluster.validate._report import Report
+from rcluster.validate._saved import Renumbering, as_matrix, without_calls
 from rcluster.validate._session import HOW_TO_GET_R, RSession, RUnavailable
-from rcluster.validate._values import NULL, RValue, differences
+from rcluster.validate._values import NULL, differences
 from rcluster.validate._views import VIEWS
 
 _NOT_IN_R = ("data", "large_kmeans", "nbclust", "options", "set_seed")
+_NUMBERING = (
+    " The rows are the same, but their numbering is not: pandas counts from 0, and R from 1."
+)
 _R_VERSIONS = """
 packages <- intersect(c("cluster", "factoextra", "fpc"), loadedNamespaces())
 c(R = format(getRversion()), sapply(packages, function(name) format(packageVersion(name))))
@@ -99,8 +104,8 @@ def against_r(
     checked = ["print"] * (comparison.r_printout is not None) + ["warnings", "random stream"]
     return Report(
         differences=list(comparison.differences),
-        explanation=_explanation(function, comparison, repaired),
-        table=component_table(comparison.ours, comparison.differences, checked)
+        explanation=_explanation(comparison, repaired),
+        table=component_table(comparison.ours, comparison.theirs, comparison.differences, checked)
         if comparison.ours is not NULL
         else pd.DataFrame(),
         result=comparison.result,
@@ -124,7 +129,8 @@ def compare(fit: Any, path: str | os.PathLike[str]) -> Report:
     Returns
     -------
     Report
-        Of every component but the call, which holds R's variable names.
+        Of every component but the call, which holds R's variable names. A frame equals R's
+        matrix of the same numbers, and rows numbered from 0 equal R's numbered from 1.
 
     Examples
     --------
@@ -134,17 +140,21 @@ def compare(fit: Any, path: str | os.PathLike[str]) -> Report:
     True
     """
     ours, theirs = (
-        _without_calls(without_unkept(value)) for value in (as_r(fit), read_rds(Path(path)))
+        without_calls(without_unkept(value)) for value in (as_r(fit), read_rds(Path(path)))
     )
+    if ours.kind != theirs.kind:
+        ours, theirs = as_matrix(ours), as_matrix(theirs)
+    rows = _rows(fit)
+    renumbering = Renumbering(None if rows is None else rows.index)
+    ours = renumbering.applied(ours, theirs)
     inexact = {rcluster.ClusGap: "clusGap", rcluster.Prcomp: "prcomp"}
     tolerance = VIEWS[inexact[type(fit)]].tolerance if type(fit) in inexact else 0
     found = list(differences(ours, theirs, "value", tolerance))
+    explanation = explain(ours, theirs, found, rows) if found else "Every component agrees."
     return Report(
         differences=list(found),
-        explanation=explain(ours, theirs, found, _index(fit))
-        if found
-        else "Every component agrees.",
-        table=component_table(ours, found, ()),
+        explanation=explanation + _NUMBERING * renumbering.was_needed,
+        table=component_table(ours, theirs, found, ()),
         result=fit,
         printout=str(fit),
         r_printout=None,
@@ -181,7 +191,7 @@ def to_r(fit: Any) -> Any:
     return robjects.default_converter.rpy2py(to_sexp(rinterface, as_r(fit)))
 
 
-def _explanation(function: Callable[..., Any], comparison: Comparison, repaired: bool) -> str:
+def _explanation(comparison: Comparison, repaired: bool) -> str:
     if comparison.r_stopped:
         return f"{comparison.r_error}. Only rcluster's side is known."
     if comparison.error is not None or comparison.r_error is not None:
@@ -191,11 +201,9 @@ def _explanation(function: Callable[..., Any], comparison: Comparison, repaired:
         )
     if not comparison.differences:
         return "Every component agrees, as do the warnings and the random stream afterwards."
-    if function.__name__ == "get_clust_tendency":
-        return "A known fault of R: factoextra 1.0.7 and 2.0.0 miscompute the Hopkins statistic."
     if not comparison.announced:
         return explain(
-            comparison.ours, comparison.theirs, comparison.differences, _index(comparison.result)
+            comparison.ours, comparison.theirs, comparison.differences, _rows(comparison.result)
         )
     cure = (
         "With r_faults=True the two are identical."
@@ -205,23 +213,10 @@ def _explanation(function: Callable[..., Any], comparison: Comparison, repaired:
     return f"A known fault of R. {' '.join(comparison.announced)} {cure}"
 
 
-def _index(result: Any) -> pd.Index | None:
-    return result.index if isinstance(result, pd.Series) else getattr(result, "_index", None)
-
-
-def _without_calls(value: RValue) -> RValue:
-    """Also drop the scaling that R's `data` inherits from an input made by ``scale``."""
-    attributes = {
-        n: a for n, a in value.attributes.items() if n != "call" and not n.startswith("scaled:")
-    }
-    if value.kind != "list":
-        return RValue(value.kind, value.data, attributes)
-    names = value.names or [""] * len(value.data)
-    parts = [
-        NULL if name == "call" else _without_calls(part)
-        for name, part in zip(names, value.data, strict=True)
-    ]
-    return RValue("list", parts, attributes)
+def _rows(result: Any) -> Names | None:
+    if isinstance(result, pd.Series | pd.DataFrame):
+        return Names.of(result.index)
+    return getattr(result, "_rows", None)
 
 
 def _our_versions() -> dict[str, str]:

@@ -30,6 +30,7 @@ _R_NAMES = {
 _NAME_COLUMNS = ("pam", "clara", "kmeans", "agnes", "diana", "prcomp", "daisy")
 _RUN = """
 suppressMessages(library(package, character.only = TRUE))
+options(factoextra.warn_hopkins = FALSE)
 if (is.null(dev.list())) pdf(NULL)
 assign(".Random.seed", seed, globalenv())
 started <- Sys.time()

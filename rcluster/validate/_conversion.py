@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from rcluster._inputs.columns import with_plain_categories
-from rcluster._inputs.names import has_names, names_or_none
-from rcluster._inputs.table import as_frame_or_array
+from rcluster._inputs.held import hold
+from rcluster._inputs.names import Names
 from rcluster._printing.calls import Call, Symbol, r_name
 from rcluster._rbase import LARGEST_INTEGER
 from rcluster._results.clara import Clara
@@ -25,7 +25,7 @@ from rcluster._results.partition import LongForm, MedoidPartition
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
 from rcluster._results.statistics import ClusterStats
 from rcluster._results.trees import Agnes, Hclust, Twins
-from rcluster.validate._values import NULL, RValue, named_list, numbers, strings
+from rcluster.validate._values import NULL, OPAQUE, RValue, named_list, numbers, strings
 
 _NA_MESSAGE = "NA-values in the dissimilarity matrix !"
 
@@ -40,7 +40,7 @@ def as_r(value: Any) -> RValue:
     if isinstance(value, str | int | float | np.generic | list | tuple | range):
         array = np.asarray(value)
         return as_r(array * 1.0 if array.dtype.kind in "iu" else array)  # R's literals are doubles
-    return as_r(as_frame_or_array(value, "value"))
+    return as_r(hold(value, "value").values)
 
 
 @as_r.register
@@ -58,14 +58,14 @@ def _(series: pd.Series) -> RValue:
 def _(frame: pd.DataFrame) -> RValue:
     columns = [_vector(column) for _, column in frame.items()]
     kinds = {dtype.kind for dtype in frame.dtypes}
-    if not has_names(frame.columns) and kinds <= {*"iuf"}:  # R's frames cannot lack names
+    if names_or_none(frame.columns) is None and kinds <= {*"iuf"}:  # R's frames cannot lack names
         is_whole = all(column.kind == "integer" for column in columns)
         return matrix(frame, names_or_none(frame.index), "integer" if is_whole else "double")
     automatic = numbers([np.nan, -len(frame)], "integer")
     attributes = {
         "names": strings(frame.columns),
         "class": strings(["data.frame"]),
-        "row.names": strings(frame.index) if has_names(frame.index) else automatic,
+        "row.names": strings(frame.index) if Names.of(frame.index).is_named else automatic,
     }
     return RValue("list", columns, attributes)
 
@@ -102,11 +102,11 @@ def _(d: Dissimilarity) -> RValue:
 def _(fit: Pam) -> RValue:
     medoids = fit.medoids
     components = {
-        "medoids": _medoid_rows(fit, medoids) if medoids.ndim == 2 else _vector(pd.Series(medoids)),
+        "medoids": _medoid_rows(fit, medoids) if medoids.ndim == 2 else _called(fit._medoid_rows),
         "id.med": as_r(fit.id_med),
         "clustering": as_r(fit.clustering),
         "objective": as_r(fit.objective),
-        "isolation": as_r(fit.isolation),
+        "isolation": _vector(fit.isolation).having({"names": strings(fit.isolation.index)}),
         "clusinfo": matrix(fit.clusinfo, None),
         "silinfo": as_r(fit.silinfo),
     }
@@ -116,7 +116,7 @@ def _(fit: Pam) -> RValue:
 @as_r.register
 def _(fit: Clara) -> RValue:
     components = {
-        "sample": strings(fit.sample) if isinstance(fit.sample, pd.Index) else as_r(fit.sample),
+        "sample": _called(fit._sample),
         "medoids": NULL if fit.medoids is None else _medoid_rows(fit, fit.medoids),
         "i.med": as_r(fit.i_med),
         "clustering": as_r(fit.clustering),
@@ -179,13 +179,13 @@ def _(pca: Prcomp) -> RValue:
         "scale": as_r(pca.scale),
     }
     if pca.x is not None:
-        components["x"] = matrix(pca.x, names_or_none(pca.x.index))
+        components["x"] = matrix(pd.DataFrame(pca.x, columns=pca._names), pca._rows.in_r)
     return named_list(components, "prcomp")
 
 
 @as_r.register
 def _(stats: ClusterStats) -> RValue:
-    figures = stats.__getstate__().items()
+    figures = stats._fields().items()
     return named_list({r_name(name): NULL if v is None else numbers(v) for name, v in figures})
 
 
@@ -197,7 +197,7 @@ def _(gap: ClusGap) -> RValue:
         "spaceH0": as_r(gap.spaceH0),
         "n": numbers(gap.n, "integer"),
         "B": numbers(gap.B, "integer"),
-        "FUNcluster": NULL,
+        "FUNcluster": OPAQUE,
     }
     return named_list(components, "clusGap")
 
@@ -268,6 +268,15 @@ def matrix(frame: pd.DataFrame, row_names: Any, kind: str = "double") -> RValue:
     return numbers(frame.to_numpy(np.float64, na_value=np.nan), kind).having(attributes)
 
 
+def names_or_none(index: pd.Index) -> pd.Index | None:
+    """Return `index` if R would see names in it."""
+    return Names.of(index).in_r
+
+
+def _called(rows: Names) -> RValue:
+    return strings(rows.index) if rows.is_named else numbers(rows.or_numbers, "integer")
+
+
 def _vector(column: pd.Series) -> RValue:
     column = with_plain_categories(column)
     if isinstance(dtype := column.dtype, pd.CategoricalDtype):
@@ -287,7 +296,7 @@ def _vector(column: pd.Series) -> RValue:
 
 def _medoid_rows(fit: MedoidPartition, rows: Any) -> RValue:
     kind = "integer" if fit._model is not None and fit._model.is_integer else "double"
-    return matrix(rows, rows.index if has_names(fit.clustering.index) else None, kind)
+    return matrix(rows, fit._medoid_rows.in_r, kind)
 
 
 def _partition(fit: MedoidPartition, components: dict[str, RValue], name: str) -> RValue:

@@ -1,25 +1,30 @@
 """Saying what kind of difference there is, and where."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from rcluster._inputs.arguments import listing
-from rcluster._inputs.names import describe_rows
+from rcluster._inputs.names import Names
 from rcluster.validate._values import Difference, RValue
 
 _ROUNDING = 1e-9
 
 
-def component_table(ours: RValue, found: Sequence[Difference], also: Sequence[str]) -> pd.DataFrame:
-    """Tabulate `found` by the components of `ours`, and by the things checked beside them."""
-    components = {f"value${name}": name for name in ours.names} if ours.kind == "list" else {}
-    names = (components or {"value": "value"}) | {name: name for name in also}
-    rows: dict[str, list[float]] = {name: [] for name in names.values()}
+def component_table(
+    ours: RValue, theirs: RValue, found: Sequence[Difference], also: Sequence[str]
+) -> pd.DataFrame:
+    """Tabulate `found` by the components that were compared, and by the things checked beside."""
+    by_component = ours.kind == theirs.kind == "list"
+    parts = zip(ours.names if by_component else [], ours.data if by_component else [], strict=False)
+    compared = [name for name, part in parts if part.kind != "opaque"] or ["value"]
+    rows: dict[str, list[float]] = {name: [] for name in (*compared, *also)}
     for difference in found:
-        path = "$".join(difference.path.split("@")[0].split("[")[0].split("$")[:2])
-        rows.setdefault(names.get(path, path.split("$")[0]), []).append(difference.size)
+        subject = re.split(r"[$@[]", difference.path)[0]
+        name = difference.component if subject == "value" else None
+        rows.setdefault(name or subject, []).append(difference.size)
     table = {
         name: (not sizes, np.fmax.reduce(sizes) if sizes else np.nan)
         for name, sizes in rows.items()
@@ -27,9 +32,7 @@ def component_table(ours: RValue, found: Sequence[Difference], also: Sequence[st
     return pd.DataFrame.from_dict(table, "index", columns=["identical", "largest difference"])
 
 
-def explain(
-    ours: RValue, theirs: RValue, found: Sequence[Difference], index: pd.Index | None
-) -> str:
+def explain(ours: RValue, theirs: RValue, found: Sequence[Difference], rows: Names | None) -> str:
     """Explain differences that no known fault of R accounts for."""
     mine, other = _labels(ours), _labels(theirs)
     if mine is not None and other is not None and mine.size == other.size and (mine != other).any():
@@ -40,8 +43,12 @@ def explain(
             pairs = ", ".join(f"{a:g} is {b:g}" for a, b in renamed.items() if a != b)
             return f"The same partition under other labels: {pairs} in R."
         moved = moved if moved.size else np.flatnonzero(mine != other)
-        rows = describe_rows(pd.RangeIndex(mine.size) if index is None else index, moved)
-        return f"A real difference: {moved.size} of {mine.size} rows are grouped otherwise: {rows}."
+        which = (rows or Names.numbered(mine.size)).describe(moved)
+        return (
+            f"A real difference: {moved.size} of {mine.size} rows are grouped otherwise: {which}."
+        )
+    if all(re.search(r"@(names|dimnames|row\.names|Labels)", d.path) for d in found):
+        return "The numbers agree, but not their names."
     numeric = [difference for difference in found if difference.path.startswith("value")]
     if numeric and all(difference.relative < _ROUNDING for difference in numeric):
         return (

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rcluster.validate._values import NULL, RValue, strings
+from rcluster.validate._values import NULL, OPAQUE, RValue, strings
 
 _NUMERIC = {"LGL": "logical", "INT": "integer", "REAL": "double"}
 _LATIN1_FLAG = 1 << 2
 
 
 def read_rds(path: Path) -> RValue:
-    """Return the object in an ``.rds`` file. Calls and functions become NULL: nothing is run."""
+    """Return the object in an ``.rds`` file. Calls and functions stay opaque: nothing is run."""
     from rdata.parser import parse_data
 
     content = path.read_bytes()
@@ -35,7 +35,7 @@ def _value(item: Any) -> RValue:
     elif kind == "VEC":
         value = RValue("list", [_value(element) for element in item.value])
     else:
-        return NULL
+        return NULL if kind in ("NIL", "NILVALUE") else OPAQUE
     return value.having(dict(_pairs(item.attributes)))
 
 

@@ -29,7 +29,7 @@ class Report:
     explanation : str
         What kind of difference it is, and which rows it concerns.
     table : pandas.DataFrame
-        For each component, whether it is ``identical`` and its ``largest difference``.
+        For each compared component, whether it is ``identical`` and its ``largest difference``.
     result : object
         What rcluster returned; None if it raised.
     printout, r_printout : str or None
@@ -63,7 +63,12 @@ class Report:
         return self.result is not None and not self.differences
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the report as one self-contained HTML page."""
+        """Write the report as one self-contained HTML page, whose name must end in ``.html``."""
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise ValueError(
+                f"a report is an HTML page, so its name must end in .html, unlike {path}; "
+                "str(report) gives it as text"
+            )
         head = '<!DOCTYPE html>\n<meta charset="utf-8">\n<title>rcluster against R</title>\n'
         Path(path).write_text(head + self._repr_html_(), encoding="utf-8")
 

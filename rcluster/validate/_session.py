@@ -1,5 +1,6 @@
 """Live R in a worker process, so that its hangs and crashes cannot take Python down."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rcluster.validate._conversion import as_r
@@ -17,6 +19,13 @@ HOW_TO_GET_R = (
     "and r-cluster), put it on PATH, and install rcluster's extra 'r', which brings rpy2."
 )
 _START_SECONDS = 120
+# Run without the current folder on the path, where a user's random.py would shadow Python's.
+_SERVE = """
+import sys
+sys.path.append(sys.argv[1])
+from rcluster.validate._worker import serve
+serve()
+"""
 
 
 class RUnavailable(RuntimeError):
@@ -94,7 +103,8 @@ class RSession:
             return
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "rcluster.validate._worker"],
+            [sys.executable, "-P", "-c", _SERVE, str(Path(__file__).parents[2])],
+            env=os.environ | {"LANGUAGE": "en"},  # in which rcluster gives R's warnings
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

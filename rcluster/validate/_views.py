@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.names import has_names, names_or_none
 from rcluster._printing.calls import r_name
 from rcluster._results.statistics import ClusterStats
-from rcluster.validate._conversion import as_r, matrix
+from rcluster.validate._conversion import as_r, matrix, names_or_none
 from rcluster.validate._values import RValue, named_list, numbers
 
 
@@ -25,20 +24,24 @@ class View(NamedTuple):
 
 
 def _scaled(result: Any) -> RValue:
-    if isinstance(result, pd.DataFrame) and has_names(result.columns):
+    if isinstance(result, pd.DataFrame) and names_or_none(result.columns) is not None:
         return matrix(result, names_or_none(result.index))
     return numbers(result)  # arrays carry no attributes
 
 
-def _plotted(*columns: str, source: str = "value$data") -> View:
-    def ours(plot: Any) -> RValue:
-        return numbers(
-            plot.data[[name for name in columns if name in plot.data]].to_numpy(np.float64)
-        )
+def _plotted(*groups: tuple[str, ...], source: str = "value$data") -> View:
+    """Compare columns of a plot's data; those of one group are in one unit."""
 
-    listed = ", ".join(f'"{name}"' for name in columns)
-    theirs = f"as.numeric(unlist({source}[intersect(c({listed}), names({source}))]))"
-    return View(ours, theirs, 1e-9, "factoextra", prints=False)
+    def ours(plot: Any) -> RValue:
+        present = ([name for name in group if name in plot.data] for group in groups)
+        columns = (numbers(plot.data[names].to_numpy(np.float64)) for names in present)
+        return named_list({group[0]: values for group, values in zip(groups, columns, strict=True)})
+
+    def theirs(group: tuple[str, ...]) -> str:
+        listed = ", ".join(f'"{name}"' for name in group)
+        return f"{group[0]} = as.numeric(unlist({source}[intersect(c({listed}), names({source}))]))"
+
+    return View(ours, f"list({', '.join(map(theirs, groups))})", 1e-9, "factoextra", prints=False)
 
 
 def _partition_and(*names: str) -> View:
@@ -77,11 +80,11 @@ VIEWS = {
         "factoextra",
         False,
     ),
-    "fviz_cluster": _plotted("x", "y"),
-    "fviz_nbclust": _plotted("y", "gap", "SE.sim"),
-    "fviz_gap_stat": _plotted("gap", "SE.sim"),
-    "fviz_silhouette": _plotted("sil_width"),
-    "fviz_dist": _plotted("value"),
-    "fviz_eig": _plotted("eig"),
-    "fviz_dend": _plotted("x", "y", "xend", "yend", source="value$layers[[1]]$data"),
+    "fviz_cluster": _plotted(("x", "y")),
+    "fviz_nbclust": _plotted(("y", "gap", "SE.sim")),
+    "fviz_gap_stat": _plotted(("gap", "SE.sim")),
+    "fviz_silhouette": _plotted(("sil_width",)),
+    "fviz_dist": _plotted(("value",)),
+    "fviz_eig": _plotted(("eig",)),
+    "fviz_dend": _plotted(("x", "xend"), ("y", "yend"), source="value$layers[[1]]$data"),
 }

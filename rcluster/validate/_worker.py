@@ -8,10 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from rcluster.validate._values import NULL, NUMERIC_KINDS, RValue
+from rcluster.validate._values import NULL, NUMERIC_KINDS, OPAQUE, RValue
 
 _NA_INTEGER = -(2**31)
 _NA_REAL = np.uint64(0x7FF80000000007A2).view(np.float64)  # the NaN that R takes for NA
+# A profile can change how R prints and what its names mean. It is asked only where packages are.
+_WITHOUT_PROFILES = ("--no-init-file", "--no-site-file", "--no-restore")
+_LIBRARIES_OF_PROFILE = """
+local({
+    files <- tempfile(c("script", "paths"))
+    writeLines(paste0("writeLines(.libPaths(), ", deparse(files[2]), ")"), files[1])
+    rscript <- file.path(R.home("bin"), "Rscript")
+    system2(rscript, shQuote(files[1]), stdin = nullfile(), timeout = 60)
+    if (file.exists(files[2])) .libPaths(readLines(files[2]))
+})
+"""
 _EVALUATE = """
 function(code, bindings) {
     scope <- list2env(bindings, parent = globalenv())
@@ -35,7 +46,7 @@ function(code, bindings) {
 
 def to_sexp(ri: Any, value: RValue) -> Any:
     """Build the R object that `value` describes."""
-    if value.kind == "NULL":
+    if value.kind in ("NULL", "opaque"):
         return ri.NULL
     if value.kind == "symbol":
         return ri.baseenv["as.name"](value.data)
@@ -58,7 +69,7 @@ def to_sexp(ri: Any, value: RValue) -> Any:
 
 
 def from_sexp(ri: Any, item: Any) -> RValue:
-    """Describe an R object; what has no plain form, such as a function, becomes NULL."""
+    """Describe an R object; what has no plain form, such as a function, stays opaque."""
     kind, data = item.typeof.name, None
     if kind == "SYMSXP":
         return RValue("symbol", str(item))
@@ -78,7 +89,7 @@ def from_sexp(ri: Any, item: Any) -> RValue:
     elif kind == "VECSXP":
         kind, data = "list", [from_sexp(ri, element) for element in item]
     else:
-        return NULL
+        return NULL if kind == "NILSXP" else OPAQUE
     found = ri.baseenv["attributes"](item)
     pairs = [] if found is ri.NULL else zip(found.names, found, strict=True)
     return RValue(kind, data, {name: from_sexp(ri, value) for name, value in pairs})
@@ -96,15 +107,14 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # R's own output must not reach `replies`
     import rpy2.rinterface as ri
+    from rpy2.rinterface_lib import embedded
 
+    embedded.set_initoptions(("R", "--quiet", "--no-save", *_WITHOUT_PROFILES))
     ri.initr()
+    ri.evalr(_LIBRARIES_OF_PROFILE)
     evaluate = ri.evalr(_EVALUATE)
     requests = os.fdopen(sys.stdin.fileno(), "rb")
     while requests.peek(1):
         code, bindings = pickle.load(requests)
         pickle.dump(from_sexp(ri, evaluate(code, to_sexp(ri, bindings))), replies)
         replies.flush()
-
-
-if __name__ == "__main__":
-    serve()

@@ -12,6 +12,8 @@ from rcluster._runtime.jit import inlined
 from rcluster._runtime.simd import LANES, Pack, load, load_some, multiply_add, splat, sum_of_lanes
 
 BELOW = 1 - 2.0**-22  # keeps a lower bound one through its rounding to float32
+FARTHEST = 1e30  # no lower bound is greater, since an infinite one could never be loosened
+_SUBNORMAL = 1e-37  # covers the rounding of float32's smallest numbers, which is not relative
 
 
 class Bounds(NamedTuple):
@@ -20,6 +22,12 @@ class Bounds(NamedTuple):
     labels: Ints
     upper: Floats  # on the distance to its own centre; infinite before the first sweep
     lower: NDArray[np.float32]  # on the distance to each other centre, or to each group of them
+
+
+@inlined
+def as_lower(distance: float) -> float:
+    """Return a number that stays below `distance` when it is stored in float32."""
+    return min(distance, FARTHEST) * BELOW - _SUBNORMAL
 
 
 @inlined

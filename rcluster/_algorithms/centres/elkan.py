@@ -2,7 +2,7 @@
 
 import math
 
-from rcluster._algorithms.centres.contest import BELOW, Bounds, beats, quick_square
+from rcluster._algorithms.centres.contest import BELOW, Bounds, as_lower, beats, quick_square
 from rcluster._algorithms.centres.nearest import slack
 from rcluster._algorithms.sources.points import Points
 from rcluster._runtime.arrays import Floats
@@ -24,18 +24,20 @@ def sweep_elkan(
         lower, best = bounds.lower[i], int(bounds.labels[i])
         upper, least = (bounds.upper[i] + drift[best]) * (1 + margin), -1.0
         for centre in range(drift.size):
-            lower[unsigned(centre)] = (lower[unsigned(centre)] - drift[unsigned(centre)]) * BELOW
+            lower[unsigned(centre)] = (
+                max(lower[unsigned(centre)] - drift[unsigned(centre)], -1.0) * BELOW
+            )
         for rival in range(drift.size):
             if rival == best or upper < lower[unsigned(rival)] or upper < halves[best, rival]:
                 continue
             if least < 0:
                 least, measured = quick_square(points, i, centres, best), measured + 1
                 upper = math.sqrt(least) * unit * (1 + margin)
-                lower[best] = upper * BELOW
+                lower[best] = as_lower(upper / (1 + margin))
                 if upper < lower[rival] or upper < halves[best, rival]:
                     continue
             square, measured = quick_square(points, i, centres, rival), measured + 1
-            lower[rival] = math.sqrt(square) * unit * BELOW
+            lower[rival] = as_lower(math.sqrt(square) * unit)
             if beats(points, i, centres, rival, square, best, least):
                 best, least, upper = rival, square, math.sqrt(square) * unit * (1 + margin)
         bounds.labels[i], bounds.upper[i] = best, upper

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.centres.contest import Bounds
+from rcluster._algorithms.centres.contest import FARTHEST, Bounds
 from rcluster._algorithms.centres.elkan import sweep_elkan
 from rcluster._algorithms.centres.nearest import (
     Leads,
@@ -16,7 +16,12 @@ from rcluster._algorithms.centres.nearest import (
     sweep_cost,
     sweep_directly_kernel,
 )
-from rcluster._algorithms.centres.panels import Frame, new_panels, tile_order
+from rcluster._algorithms.centres.panels import (
+    MOST_BYTES_IN_ROW,
+    frame_around,
+    new_panels,
+    tile_order,
+)
 from rcluster._algorithms.centres.screening import Screen, new_batch, sweep_screened
 from rcluster._algorithms.centres.survey import Ranges
 from rcluster._algorithms.sources.points import Points, Transform
@@ -38,18 +43,13 @@ class Plan(NamedTuple):
     run: uuid.UUID
     transform: Transform
     method: int
-    frame: Frame
+    ranges: Ranges
     most_groups: int
 
 
-def new_plan(transform: Transform, ranges: Ranges, centres: Floats, method: int) -> Plan:
-    """Plan a run that starts from `centres`."""
-    p = centres.shape[1]
-    middle = np.zeros(padded(p))
-    middle[:p] = centres.mean(axis=0)
-    reach = np.abs(np.vstack([ranges.lows, ranges.highs, centres]) - middle[:p]).max()
-    frame = Frame(middle, float(np.ldexp(1.0, -np.frexp(reach)[1])))
-    return Plan(uuid.uuid4(), transform, method, frame, _MOST_GROUPS if method == AUTO else 1)
+def new_plan(transform: Transform, ranges: Ranges, method: int) -> Plan:
+    """Plan a run."""
+    return Plan(uuid.uuid4(), transform, method, ranges, _MOST_GROUPS if method == AUTO else 1)
 
 
 class Relabeller(NamedTuple):
@@ -108,6 +108,7 @@ class _BoundedLabels:
     def __init__(self, plan: Plan, centres: Floats, n: int, single_sweep: bool) -> None:
         k, bounded = len(centres), 0 if single_sweep else n
         self.plan, self._seen, groups = plan, centres, k
+        self._frame = frame_around(centres, plan.ranges.lows, plan.ranges.highs)
         few = plan.method == AUTO and k <= min(_MOST_UNSCREENED, plan.most_groups)
         self._each_bounded = few or plan.method == ELKAN
         if not self._each_bounded:
@@ -120,7 +121,7 @@ class _BoundedLabels:
     def towards(self, centres: Floats) -> Relabeller:
         """Prepare the sweep that brings the labels from the last centres to these."""
         k, p = centres.shape
-        drift = np.linalg.norm(centres - self._seen, axis=1) * (1 + slack(p)) * self.plan.frame.unit
+        drift = np.linalg.norm(centres - self._seen, axis=1) * (1 + slack(p)) * self._frame.unit
         self._seen, wide = centres, aligned_zeros(k, padded(p))
         wide[:, :p] = centres
         if self.plan.method == LLOYD:
@@ -146,17 +147,17 @@ class _BoundedLabels:
     def _by_elkan(self, wide: Floats, drift: Floats) -> Callable[[Points, slice], int]:
         from scipy.spatial.distance import cdist
 
-        unit = self.plan.frame.unit
+        unit = self._frame.unit
         halves = cdist(wide, wide) * (unit / 2 * (1 - 2 * slack(wide.shape[1])))
         return lambda points, span: sweep_elkan(points, wide, halves, drift, unit, self._part(span))
 
     def _by_screening(self, wide: Floats, drift: Floats) -> Callable[[Points, slice], int]:
-        (k, p), frame = self._seen.shape, self.plan.frame
-        as_bytes = p >= _BYTES_FROM_VARIABLES and has_byte_products()
+        (k, p), frame = self._seen.shape, self._frame
+        as_bytes = _BYTES_FROM_VARIABLES <= p <= MOST_BYTES_IN_ROW and has_byte_products()
         panels = new_panels(self._seen, self._order, frame, as_bytes)
         most = np.maximum.reduceat(drift[self._order], range(0, k, WIDTH * self._tiles_in_group))
         group_drift = np.nextafter(
-            most.astype(np.float32),
+            np.minimum(most, FARTHEST).astype(np.float32),
             np.float32(np.inf),
             where=most > 0,
             out=np.zeros(most.size, np.float32),

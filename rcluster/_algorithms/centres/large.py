@@ -1,17 +1,18 @@
-"""One whole run of large-scale k-means: survey the rows, seed, and iterate."""
+"""One whole run of large-scale k-means: seed, and iterate."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from rcluster._algorithms.centres import labelling
-from rcluster._algorithms.centres.lloyd import Callback, Data, Outcome, iterate
+from rcluster._algorithms.centres.data import Data
+from rcluster._algorithms.centres.lloyd import Callback, Outcome, iterate
 from rcluster._algorithms.centres.minibatch import batches, descend
 from rcluster._algorithms.centres.seeding import greedy_rows, oversampled_rows, random_rows
-from rcluster._algorithms.centres.survey import Ranges, find_moments, find_ranges
+from rcluster._algorithms.centres.survey import find_ranges, weighting_of
 from rcluster._algorithms.sources.memory import ArrayReader, LocalSource
-from rcluster._algorithms.sources.points import Transform, new_transform
-from rcluster._algorithms.sources.shards import Shard, Source, take
+from rcluster._algorithms.sources.points import new_transform
+from rcluster._algorithms.sources.shards import Shard, take
 from rcluster._runtime.arrays import Floats
 
 MINIBATCH = -1  # beside the exact methods of `labelling`
@@ -26,13 +27,8 @@ class Settings(NamedTuple):
     k: int
     method: int
     limit: int
-    tolerance: float  # as a share of the variables' mean variance
+    tolerance: float
     batch_size: int
-
-
-def surveyed(source: Source, transform: Transform, ranges: Ranges) -> Data:
-    """Complete the first passes."""
-    return Data(source, transform, ranges, find_moments(source, transform, ranges))
 
 
 def run(
@@ -46,17 +42,13 @@ def run(
     k, method, limit, tolerance, batch_size = settings
     if method != MINIBATCH:
         centres = _seeds(data, start, k, rng) if isinstance(start, int) else start
-        variance = data.moments.squares.mean() / data.moments.weight
-        return iterate(
-            data, data.as_centres(centres), method, limit, tolerance * variance, callback
-        )
+        return iterate(data, data.as_centres(centres), method, limit, tolerance, callback)
 
     seeding_rng, batch_rng = rng.spawn(2)
     if isinstance(start, int):
         size = max(batch_size, _SEEDING_ROWS_PER_CLUSTER * k)
-        sample = take(data.source, np.sort(seeding_rng.integers(data.source.shape[0], size=size)))
-        values = sample.values(data.transform)
-        pool = _in_memory(data, values, sample.weights) if sample.weights.any() else data
+        sample = take(data.source, data.weighting.draw(size, seeding_rng))
+        pool = _in_memory(data, sample.values(data.transform), sample.weights)
         start = _seeds(pool, start, k, seeding_rng)
     stream = batches(data, batch_size, batch_rng)
     centres, history, converged = descend(
@@ -79,4 +71,6 @@ def _in_memory(data: Data, values: Floats, weights: Floats) -> Data:
     """Make a source of rows that are already transformed."""
     source = LocalSource(Shard(ArrayReader(values), weights=weights), values.dtype, True)
     transform = new_transform(values.shape[1], cosine=data.transform.cosine)
-    return surveyed(source, transform, find_ranges(source, transform))
+    return Data(
+        source, transform, find_ranges(source, transform), weighting_of(weights, len(values))
+    )

@@ -1,67 +1,29 @@
 """Lloyd's (1957) iteration over any source: the one driver of the exact methods."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.centres.labelling import AUTO, Plan, new_plan
-from rcluster._algorithms.centres.passes import Ranked, Swept, farthest, measure, sweep
-from rcluster._algorithms.centres.survey import Moments, Ranges
-from rcluster._algorithms.centres.totals import FixedPoint, fixed_point
-from rcluster._algorithms.sources.points import Transform
-from rcluster._algorithms.sources.shards import Source, take
+from rcluster._algorithms.centres.data import Anchor, Data
+from rcluster._algorithms.centres.labelling import Plan
+from rcluster._algorithms.centres.passes import Ranked, Swept, farthest, sweep
+from rcluster._algorithms.centres.totals import FixedPoint, Means, means_of
 from rcluster._runtime.arrays import Floats, Ints
 
-# Bounds take 4 bytes for each group and row. Rows outside memory get two groups, and this more.
-_SPARE_BOUND_BYTES = 2**27
-
 Callback = Callable[[int, Floats], None]
+
+_LIGHTEST_CLUSTER = 1e-150  # below it, the products of weights and values can underflow
+_NEGLIGIBLE = 2.0**-50  # as a share of the objective
 
 
 class TooFewRows(Exception):
     """There are fewer distinct rows of positive weight than clusters."""
 
 
-class Data(NamedTuple):
-    """A source, how its rows are transformed, and what the first passes found."""
-
-    source: Source
-    transform: Transform
-    ranges: Ranges
-    moments: Moments
-
-    def plan(self, centres: Floats, method: int = AUTO) -> Plan:
-        """Plan a run that starts from `centres`."""
-        plan = new_plan(self.transform, self.ranges, centres, method)
-        affordable = 2 + _SPARE_BOUND_BYTES // (4 * self.source.shape[0])
-        groups = plan.most_groups if self.source.is_in_memory else min(plan.most_groups, affordable)
-        return plan._replace(most_groups=groups)
-
-    def sum_form(self, n: int) -> FixedPoint:
-        """Return the format for the totals of `n` weighted rows, and of their weights."""
-        largest = np.append(np.maximum(-self.ranges.lows, self.ranges.highs), 1)
-        return fixed_point(self.ranges.heaviest * largest, n)
-
-    def square_form(self, centres: Floats, n: int) -> FixedPoint:
-        """Return the format for `n` weighted squared distances to `centres`, and their count."""
-        reach = np.ptp(np.vstack([self.ranges.lows, self.ranges.highs, centres]), axis=0)
-        return fixed_point(np.array([self.ranges.heaviest * np.square(reach).sum(), 1]), n)
-
-    def values_at(self, positions: Ints) -> Floats:
-        """Fetch rows as they are clustered."""
-        order = positions.argsort()
-        return take(self.source, positions[order]).values(self.transform)[order.argsort()]
-
-    def as_centres(self, values: Floats, otherwise: Floats | float = np.nan) -> Floats:
-        """Round as the returned centres will be.
-
-        For the cosine, first project onto the sphere; a row with no direction is as `otherwise`.
-        """
-        if self.transform.cosine:
-            lengths = np.sqrt(np.square(values).sum(axis=1, keepdims=True))
-            values = np.where(lengths > 0, values / np.where(lengths > 0, lengths, 1), otherwise)
-        return values.astype(self.source.dtype, order="C").astype(np.float64, copy=False)
+class TooLight(Exception):
+    """The weights of some cluster are all too small to compute with."""
 
 
 class Outcome(NamedTuple):
@@ -71,59 +33,113 @@ class Outcome(NamedTuple):
     centres: Floats
     withinss: Floats
     sizes: Ints
+    totss: float
     history: list[tuple[float, float]]  # of each iteration: the objective, and the share skipped
     converged: bool
+
+
+class _Sweep(NamedTuple):
+    """The clusters of the rows nearest to `centres`."""
+
+    centres: Floats
+    swept: Swept
+    means: Means
+    empty: Ints
 
 
 def iterate(
     data: Data, centres: Floats, method: int, limit: int, tolerance: float, callback: Callback
 ) -> Outcome:
-    """Move the centres to their clusters' means until they move no more than `tolerance`.
+    """Move the centres to their clusters' means until they have settled, at most `limit` times.
 
-    That is a sum of squared shifts. After `limit` moves the run ends regardless.
+    A centre has settled if its squared shift is within `tolerance` of its own cluster's mean
+    square. Those take a pass to measure, so the mean square of all clusters stands in until it
+    says that the run is over.
     """
-    n, plan, converged = data.source.shape[0], data.plan(centres, method), False
+    n, k = data.source.shape[0], len(centres)
+    plan, form = data.plan(method), data.sum_form(n)
     history: list[tuple[float, float]] = []
-    form = data.sum_form(n)
-    while True:
-        swept = data.source.fold(sweep, Swept.merge, plan, centres, form)
-        sums = form.to_floats(swept.totals)
-        weights, (empty,) = sums[:, -1:], (sums[:, -1] == 0).nonzero()
-        if converged or len(history) == limit:
-            if empty.size == 0:
+    anchor: Anchor | None = None
+    mean_squares: Floats | None = None
+
+    sweep_to = partial(_sweep, data, plan, form)
+    now, shifts = sweep_to(centres), np.full(k, np.inf)
+    for iteration in range(1, limit + 1):
+        objective = anchor and anchor.objective_at(now.means)
+        if objective is None:
+            anchor = Anchor(objective := data.measure(plan, now.centres)[0].sum(), now.means)
+        moved = _moved(data, plan, now, objective)
+        history.append((objective, 1 - now.swept.distances / (n * k)))
+        callback(iteration, moved)
+        shifts = np.square(moved - now.centres).sum(axis=1)
+        shifts[now.empty] = np.inf
+        now = now if np.array_equal(moved, now.centres) else sweep_to(moved)
+        guess = objective / data.weighting.total if mean_squares is None else mean_squares
+        if iteration < limit and now.empty.size == 0 and (shifts <= tolerance * guess).all():
+            withinss, sizes = data.measure(plan, now.centres)
+            mean_squares, anchor = withinss / now.means.weights, Anchor(withinss.sum(), now.means)
+            if (shifts <= tolerance * mean_squares).all():
                 break
-            centres = _repaired(data, plan, centres, centres, empty)
-            continue
-        means = np.divide(sums[:, :-1], weights, out=centres.copy(), where=weights > 0)
-        moved = data.as_centres(means, otherwise=centres)
-        if empty.size:
-            moved[empty] = centres[empty]
-            moved = _repaired(data, plan, centres, moved, empty)
-        skipped = 1 - swept.distances / (n * len(centres))
-        history.append((_objective(data.moments, centres, means, weights), skipped))
-        callback(len(history), moved)
-        shift = np.square(moved - centres).sum()
-        converged, centres = empty.size == 0 and shift <= tolerance, moved
-        if converged and shift == 0:
-            break
-    form = data.square_form(centres, n)
-    withinss, sizes = form.to_floats(data.source.fold(measure, np.add, plan, centres, form)).T
-    return Outcome(plan, centres, withinss.copy(), sizes.astype(np.int64), history, converged)
+    else:
+        for _ in range(2 * k):  # a repair fills a cluster for good, though it may empty another
+            if now.empty.size == 0:
+                break
+            shifts[now.empty] = np.inf
+            now = sweep_to(_repaired(data, plan, now, now.centres))
+        else:
+            raise TooFewRows
+        withinss, sizes = data.measure(plan, now.centres)
+    converged = bool((shifts <= tolerance * withinss / now.means.weights).all())
+    totss = _total_squares(data, form, now, withinss.sum())
+    return Outcome(plan, now.centres, withinss, sizes, totss, history, converged)
 
 
-def _objective(moments: Moments, centres: Floats, means: Floats, weights: Floats) -> float:
-    """Return the sum of squares about `centres`, from the means of their clusters."""
-    spreads = np.square(means - centres) - np.square(means - moments.means)
-    return max(0.0, moments.squares.sum() + (weights * spreads).sum())
+def outcome_at(data: Data, centres: Floats) -> Outcome:
+    """Measure the clusters of `centres` as they are; here some may be empty."""
+    plan, form = data.plan(), data.sum_form(data.source.shape[0])
+    now, (withinss, sizes) = _sweep(data, plan, form, centres), data.measure(plan, centres)
+    totss = _total_squares(data, form, now, withinss.sum())
+    return Outcome(plan, centres, withinss, sizes, totss, [], True)
 
 
-def _repaired(data: Data, plan: Plan, labelling: Floats, centres: Floats, empty: Ints) -> Floats:
-    """Move the `empty` of `centres` to the rows that are farthest from the `labelling` ones."""
-    found = data.source.fold(farthest, Ranked.merge, plan, labelling, empty.size)
+def _sweep(data: Data, plan: Plan, form: FixedPoint, centres: Floats) -> _Sweep:
+    swept = data.source.fold(sweep, Swept.merge, plan, centres, form)
+    means = means_of(form, swept.totals, centres)
+    if ((means.weights > 0) & (means.weights < _LIGHTEST_CLUSTER)).any():
+        raise TooLight
+    return _Sweep(centres, swept, means, np.flatnonzero(means.weights == 0))
+
+
+def _moved(data: Data, plan: Plan, now: _Sweep, objective: float) -> Floats:
+    """Return the clusters' means as centres, and rows for those that are empty."""
+    means = now.means.values
+    # A sum and its quotient are each rounded. Among equal huge values even that last bit shows.
+    if now.means.rounding > _NEGLIGIBLE * objective:
+        means = means + now.means.rests
+    moved = data.as_centres(means, otherwise=now.centres)
+    if now.empty.size == 0:
+        return moved
+    moved[now.empty] = now.centres[now.empty]
+    return _repaired(data, plan, now, moved)
+
+
+def _repaired(data: Data, plan: Plan, now: _Sweep, centres: Floats) -> Floats:
+    """Move those of `centres` whose clusters are empty to the rows farthest from their own."""
+    found = data.source.fold(farthest, Ranked.merge, plan, now.centres, now.empty.size)
     rows = data.as_centres(data.values_at(found.positions))
-    rows = rows[np.array([not (labelling == row).all(axis=1).any() for row in rows], bool)]
+    rows = rows[np.array([not (now.centres == row).all(axis=1).any() for row in rows], bool)]
     if len(rows) == 0:
         raise TooFewRows
     centres = centres.copy()
-    centres[empty[: len(rows)]] = rows
+    centres[now.empty[: len(rows)]] = rows
     return centres
+
+
+def _total_squares(data: Data, form: FixedPoint, now: _Sweep, objective: float) -> float:
+    """Return the objective of a single cluster, whose centre for the cosine has length 1 too."""
+    totals, any_centre = now.swept.totals.sum(axis=0, keepdims=True), now.centres[:1]
+    overall = means_of(form, totals, any_centre)
+    centre = overall.values + overall.rests
+    centre = data.as_centres(centre, otherwise=any_centre) if data.transform.cosine else centre
+    found = Anchor(objective, now.means).objective_at(means_of(form, totals, centre))
+    return float(data.measure(data.plan(), centre)[0][0]) if found is None else found

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rcluster._algorithms.centres.lloyd import Callback, Data
+from rcluster._algorithms.centres.data import Data
+from rcluster._algorithms.centres.lloyd import Callback
 from rcluster._algorithms.centres.passes import measure, sweep
+from rcluster._algorithms.centres.totals import means_of
 from rcluster._algorithms.sources.memory import ArrayReader
 from rcluster._algorithms.sources.shards import Shard, Taken, take
 from rcluster._runtime.arrays import Floats
@@ -17,10 +19,10 @@ _BATCHES_IN_CHECK, _PATIENCE = 5, 3
 
 def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
     """Yield random rows without end. The same seed gives the same batches from any source."""
-    n, p = data.source.shape
+    p = data.source.shape[1]
     at_once = 1 if data.source.is_in_memory else max(1, _VALUES_IN_FETCH // (size * p))
     while True:
-        drawn = np.concatenate([np.sort(rng.integers(n, size=size)) for _ in range(at_once)])
+        drawn = np.concatenate([data.weighting.draw(size, rng) for _ in range(at_once)])
         if at_once == 1:
             yield take(data.source, drawn)
             continue
@@ -42,18 +44,19 @@ def descend(
 
     Return the centres, each batch's estimate of the objective, and whether it levelled off.
     """
-    plan, masses, history = data.plan(centres)._replace(most_groups=1), np.zeros(len(centres)), []
+    plan, masses, history = data.plan()._replace(most_groups=1), np.zeros(len(centres)), []
     lowest, checks_since = np.inf, 0
     for number, batch in zip(range(1, limit + 1), stream, strict=False):
         shard = Shard(ArrayReader(batch.rows), weights=batch.weights)
         form = data.sum_form(len(batch.rows))
-        sums = form.to_floats(sweep(shard, plan, centres, form).totals)
+        means = means_of(form, sweep(shard, plan, centres, form).totals, centres)
         form = data.square_form(centres, len(batch.rows))
-        cost = form.to_floats(measure(shard, plan, centres, form))[:, 0].sum()
-        history.append((float(cost / (batch.weights.sum() or 1)) * data.moments.weight, 0.0))
+        cost = form.by_label(measure(shard, plan, centres, form))[0].sum()
+        history.append((float(cost / means.weights.sum() * data.weighting.total), 0.0))
 
-        masses = masses * (1 - _FORGETTING / np.sqrt(number)) + sums[:, -1]
-        steps = (sums[:, :-1] - sums[:, -1:] * centres) / np.where(masses > 0, masses, 1)[:, None]
+        masses = masses * (1 - _FORGETTING / np.sqrt(number)) + means.weights
+        shares = (means.weights / np.where(masses > 0, masses, 1))[:, None]
+        steps = shares * ((means.values - centres) + means.rests)
         centres = data.as_centres(centres + steps, otherwise=centres)
         callback(number, centres)
         if number % _BATCHES_IN_CHECK == 0 and tolerance > 0:

@@ -15,6 +15,7 @@ from rcluster._runtime.simd import (
     aligned_zeros,
     load,
     maximum,
+    minimum,
     multiply_add,
     padded,
     rounded_lanes,
@@ -29,13 +30,30 @@ from rcluster._runtime.tiles import BYTES_AT_ONCE, UNSIGNED_SHIFT, WIDTH
 _FLOAT32_ROUNDING = 2.0**-24
 _UNDERFLOW = 1e-17  # covers what products of tiny offsets lose in float32
 _LARGEST_BYTE = 127
+MOST_BYTES_IN_ROW = 2**31 // _LARGEST_BYTE**2  # or their products' sum could overflow int32
+_CENTRES_IN_MEDIAN, _OUTLYING = 32, 2.0**10
 
 
 class Frame(NamedTuple):
-    """Low precision holds ``(value - origin) * unit``, which lies between -1 and 1."""
+    """Low precision holds ``(value - origin) * unit``, cut off at -1 and 1.
+
+    Cutting off brings no two rows farther apart, so a lower bound on their distance stays one.
+    """
 
     origin: Floats  # padded with zeros
     unit: float
+
+
+def frame_around(centres: Floats, lows: Floats, highs: Floats) -> Frame:
+    """Frame the rows between `lows` and `highs`, but none that are far beyond most `centres`."""
+    some = centres[:: 1 + len(centres) // _CENTRES_IN_MEDIAN]
+    reaches = np.abs(centres - np.sort(some, axis=0)[len(some) // 2]).max(axis=1)
+    usual = np.sort(reaches)[len(reaches) // 2] or math.inf
+    origin = np.zeros(padded(lows.size))
+    origin[: lows.size] = middle = centres[reaches / _OUTLYING <= usual].mean(axis=0)
+    reach = max(np.abs(np.array([lows, highs]) - middle).max(), 2 * reaches.max())
+    exponent = np.frexp(min(reach / _OUTLYING**2, usual) * _OUTLYING**2)[1]
+    return Frame(origin, float(np.ldexp(1.0, -max(exponent, -500))))
 
 
 class Codes(NamedTuple):
@@ -109,6 +127,7 @@ def encode(points: Points, i: int, frame: Frame, out: Codes, slot: int) -> None:
     p, as_bytes, largest = points.rows.shape[1], out.codes.itemsize == 1, splat(_UNDERFLOW)
     for start in range(0, p, LANES):
         offsets = (values_at(points, i, start) - load(frame.origin, start)) * frame.unit
+        offsets = minimum(maximum(offsets, -1), 1)
         store(out.line, start, offsets)
         largest = maximum(abs(offsets), largest)
     out.scales[slot] = -smallest_lane(0 - largest) / _LARGEST_BYTE if as_bytes else 1
@@ -143,7 +162,7 @@ def _fill_panels(centres: Points, frame: Frame, codes: Codes, panels: Panels) ->
         for step in range(steps):
             for part in range(depth):
                 code = codes.codes[0, unsigned(step * depth + part)]
-                panels.values[tile, unsigned(step), lane, unsigned(part)] = code + shift
+                panels.values[tile, unsigned(step), lane, unsigned(part)] = float(code) + shift
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:

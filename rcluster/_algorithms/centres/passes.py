@@ -59,7 +59,7 @@ def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
             totals = run.totals.pop()
         except IndexError:
             totals = form.zeros(len(centres))
-        move_rows(block.points, block.weights, before, labels, form, totals)
+        move_rows(block.points, block.weights, before, labels, False, form, totals)
         run.totals.append(totals)
         return distances
 
@@ -141,7 +141,7 @@ def measure(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints
     """Return each cluster's totals of the weighted squares and of the rows."""
 
     def of_block(found: Nearest) -> Ints:
-        totals = form.zeros(len(centres))
+        totals = form.zeros_by_label(len(centres))
         add_by_label(found.squares, shard.weights[found.span], found.labels, form, totals)
         return totals
 

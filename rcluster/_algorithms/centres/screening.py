@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres.contest import BELOW, Bounds, beats, quick_square
+from rcluster._algorithms.centres.contest import BELOW, Bounds, as_lower, beats, quick_square
 from rcluster._algorithms.centres.nearest import slack
 from rcluster._algorithms.centres.panels import Codes, Frame, Panels, encode, new_codes
 from rcluster._algorithms.sources.points import Points
@@ -133,7 +133,7 @@ def _meet_group(
                 bound = _bound(batch.products[ROWS, unsigned(line)], codes, slot, panels, tile)
                 if not bounds.upper[row] < bound:
                     bound = _settle(points, screen, bounds, batch, slot, tile, line)
-                lower[row, unsigned(group)] = min(lower[row, unsigned(group)], bound * BELOW)
+                lower[row, unsigned(group)] = min(lower[row, unsigned(group)], as_lower(bound))
     return n_listed * (min(stop * WIDTH, panels.members.size) - first * WIDTH)
 
 
@@ -156,21 +156,22 @@ def _settle(
     own = panels.places[bounds.labels[i]] - tile * WIDTH
     low, high = load(products, 0), load(products, LANES)
     beaten = math.inf
-    while True:
+    for _ in range(WIDTH):
         low = where(count_from(0) == own, math.inf, low)
         high = where(count_from(LANES) == own, math.inf, high)
         least = smallest_lane(minimum(low, high))
         bound = _bound(least, batch.codes, slot, panels, tile)
-        if bounds.upper[i] < bound:
+        if bounds.upper[i] < bound or least == math.inf:
             return min(bound, beaten)
         own = lowest_bit(lane_bits(low == least) | lane_bits(high == least) << LANES)
         rival, best = panels.members[tile * WIDTH + own], bounds.labels[i]
         square = quick_square(points, i, screen.centres, rival)
         if beats(points, i, screen.centres, rival, square, best, batch.squares[slot]):
             old_group = panels.places[best] // (WIDTH * screen.tiles_in_group)
-            former = math.sqrt(batch.squares[slot]) * unit * BELOW
+            former = as_lower(math.sqrt(batch.squares[slot]) * unit)
             bounds.lower[i, old_group] = min(bounds.lower[i, old_group], former)
             bounds.labels[i], batch.squares[slot] = rival, square
             bounds.upper[i] = math.sqrt(square) * unit * margin
         else:
             beaten = min(beaten, math.sqrt(square) * unit)
+    return beaten

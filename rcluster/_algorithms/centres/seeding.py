@@ -1,19 +1,21 @@
 """The first centres: random rows, k-means++, or k-means|| (Bahmani and others 2012).
 
-Random draws hash each row's position, so they do not depend on how the rows are divided.
+Random draws hash each row's rank among those of positive weight, so they depend neither on how the
+rows are divided nor on the others.
 """
 
 import functools
 import math
 import uuid
+from bisect import bisect_left
 
 import numpy as np
 
+from rcluster._algorithms.centres.data import Data
 from rcluster._algorithms.centres.labelling import Plan
-from rcluster._algorithms.centres.lloyd import Data
 from rcluster._algorithms.centres.passes import Nearest, Ranked, fold_nearest, ranked
 from rcluster._algorithms.centres.plus_plus import plus_plus
-from rcluster._algorithms.centres.totals import FixedPoint, add_by_label, fixed_point
+from rcluster._algorithms.centres.totals import FixedPoint, add_by_label
 from rcluster._algorithms.sources.points import values_of
 from rcluster._algorithms.sources.shards import Block, Shard
 from rcluster._rbase.heaps import sift_down
@@ -44,11 +46,14 @@ def greedy_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
     """Run k-means++ on a copy of all the rows, which must be in memory."""
     n, p = data.source.shape
     require_memory(8 * n * (p + 20), "init='k-means++'", "use init='k-means||'")
-    columns, weights = padded_zeros(p, n), np.ones(n)
+    counted, ranks = data.weighting.counted, len(data.weighting.counted)
+    columns, weights = padded_zeros(p, ranks), np.ones(ranks)
 
     def copy(block: Block) -> int:
-        columns[:, block.span] = values_of(block.points).T
-        weights[block.span] = block.weights if block.weights.size else 1
+        span = slice(*(bisect_left(counted, row) for row in (block.span.start, block.span.stop)))
+        kept = slice(None) if block.weights.all() else block.weights > 0
+        columns[:, span] = values_of(block.points)[kept].T
+        weights[span] = block.weights[kept] if block.weights.size else 1
         return 0
 
     data.source.fold(lambda shard: shard.each_block(copy, max, data.transform, 200 * p), max)
@@ -62,10 +67,10 @@ def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> tuple[Floa
     for number in range(_ROUNDS + 1):
         drawn = _draw(data, rounds, count if number else 1, rng)
         if len(drawn):
-            rounds.append((data.plan(drawn), drawn))
-    form = fixed_point(np.array([data.ranges.heaviest, 1]), data.source.shape[0])
-    weights = form.to_floats(data.source.fold(_weigh, np.add, rounds, form))[:, 0]
-    return np.concatenate([drawn for _, drawn in rounds]), weights.copy()
+            rounds.append((data.plan(), drawn))
+    form = data.weighting.form(np.ones(1), 0, data.source.shape[0])
+    weights, _ = form.by_label(data.source.fold(_weigh, np.add, rounds, form))
+    return np.concatenate([drawn for _, drawn in rounds]), weights
 
 
 def _draw(data: Data, rounds: Rounds, count: int, rng: np.random.Generator) -> Floats:
@@ -113,7 +118,9 @@ def _draw_from(shard: Shard, rounds: Rounds, count: int, key: np.uint64) -> Rank
     def race(start: int, stop: int) -> None:
         keys, rows = np.zeros(count), np.zeros(count, np.int64)
         factors = squares[start:stop], shard.weights[start:stop]
-        _race(*factors, key, shard.offset + start, stop - start, keys, rows)
+        first = shard.offset + start
+        rank = first - shard.weightless_before - int((shard.weights[:start] == 0).sum())
+        _race(*factors, key, first, rank, stop - start, keys, rows)
         found.append(ranked(count, keys, rows))
 
     run_blocks(race, n, n * _DRAW_COST)
@@ -122,7 +129,7 @@ def _draw_from(shard: Shard, rounds: Rounds, count: int, key: np.uint64) -> Rank
 
 def _weigh(shard: Shard, rounds: Rounds, form: FixedPoint) -> Ints:
     labels = _nearest(shard, rounds).labels
-    totals = form.zeros(sum(len(drawn) for _, drawn in rounds))
+    totals = form.zeros_by_label(sum(len(drawn) for _, drawn in rounds))
     add_by_label(np.ones(labels.size), shard.weights, labels, form, totals)
     return totals
 
@@ -136,15 +143,24 @@ def _keep_nearer(squares: Floats, labels: Ints, first: int, least: Floats, winne
 
 @kernel
 def _race(
-    squares: Floats, weights: Floats, key: np.uint64, first: int, n: int, keys: Floats, rows: Ints
+    squares: Floats,
+    weights: Floats,
+    key: np.uint64,
+    first: int,
+    rank: int,
+    n: int,
+    keys: Floats,
+    rows: Ints,
 ) -> None:
     """Sample in proportion to weight times square, by keeping the quickest exponential clocks.
 
     `keys` is a min-heap of their speeds (Efraimidis and Spirakis 2006). The hash is SplitMix64.
     """
     for i in range(n):
-        rate = (squares[i] if squares.size else 1.0) * (weights[i] if weights.size else 1.0)
-        bits = key + np.uint64(first + i) * _MIXERS[0]
+        weight = weights[i] if weights.size else 1.0
+        rate = (squares[i] if squares.size else 1.0) * weight
+        bits = key + np.uint64(rank) * _MIXERS[0]
+        rank += weight > 0
         bits = (bits ^ (bits >> np.uint64(30))) * _MIXERS[1]
         bits = (bits ^ (bits >> np.uint64(27))) * _MIXERS[2]
         fraction = (np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(12)) + 0.5) * 2.0**-52

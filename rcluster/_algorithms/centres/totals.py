@@ -1,8 +1,9 @@
-"""Sums that do not depend on the order of their terms.
+"""Exact sums, which therefore do not depend on the order of their terms.
 
-Each term is rounded once to a fixed-point number of two 64-bit integers, about 84 bits for a
-million rows. Integers add exactly, so a total is the same however the rows are cut up, and a row
-can be taken out again without trace.
+A total is a few 64-bit integers, its limbs, each of which counts a smaller power of two than the
+one before. There are enough to span the data from its largest term to the last bit of its
+smallest: two or three as a rule, and more only beside extreme values. A term is dealt out from
+the first limb on until nothing is left of it, so a row can be taken out again without trace.
 """
 
 from typing import NamedTuple
@@ -11,73 +12,158 @@ import numpy as np
 
 from rcluster._algorithms.sources.points import Points, factor_of, line_at
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.error_free import two_product, two_sum
 from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import (
     LANES,
     LINE,
     Pack,
-    add_rounded,
+    add_steps,
     aligned_zeros,
+    any_lane,
     count_line_from,
     lane_bits,
     load,
     load_line,
     lowest_bit,
     padded,
-    rounded_lanes,
     unsigned,
     where,
 )
 
-_MOST_BITS = 50  # that `add_rounded` takes
+_ROUNDER = 1.5 * 2.0**52  # adding so many units leaves a term's nearest whole number of them
+_MOST_BITS = 50  # of a term in one limb, for which that holds
+_LEAST_EXPONENT = -1074
+_LOW_BITS = 2**26 - 1
 
 
 class FixedPoint(NamedTuple):
-    """How each column of terms becomes integers. Totals have the shape (..., 2, padded)."""
+    """How each column of terms is dealt out. Totals have the shape (..., limbs, padded columns)."""
 
-    columns: int
-    scales: Floats  # powers of two, for the high part; padded with zeros to whole lines
-    low_scale: float  # for what the high part leaves over
+    rounders: Floats  # of each limb and column: `_ROUNDER` times its unit
+
+    @property
+    def units(self) -> Floats:
+        """What each limb counts, in each column."""
+        return self.rounders / _ROUNDER
 
     def zeros(self, count: int) -> Ints:
-        """Allocate `count` sets of totals for the kernels below."""
-        return aligned_zeros(2 * count, self.scales.size).view(np.int64).reshape(count, 2, -1)
+        """Allocate `count` sets of totals for `move_rows`."""
+        limbs, width = self.rounders.shape
+        return aligned_zeros(count * limbs, width).view(np.int64).reshape(count, limbs, width)
 
-    def to_floats(self, totals: Ints) -> Floats:
-        """Round totals to doubles."""
-        high, low = totals[..., 0, : self.columns], totals[..., 1, : self.columns]
-        leading = high.astype(np.float64)
-        rest = (high - leading.astype(np.int64)) + low / self.low_scale
-        return (leading + rest) / self.scales[: self.columns]
+    def zeros_by_label(self, count: int) -> Ints:
+        """Allocate totals for `add_by_label`: each label's limbs, and then its count."""
+        return np.zeros((count, len(self.rounders) + 1), np.int64)
+
+    def by_label(self, totals: Ints) -> tuple[Floats, Ints]:
+        """Return the sums and the counts that `add_by_label` has made."""
+        return (totals[:, :-1] * self.units[:, 0]).sum(axis=1), totals[:, -1].copy()
 
 
-def fixed_point(largest: Floats, n: int) -> FixedPoint:
-    """Choose a format in which `n` terms, no greater in size than `largest`, cannot overflow."""
-    bits = min(62 - n.bit_length(), _MOST_BITS)
-    (scales,) = aligned_zeros(1, padded(largest.size, LINE))
-    scales[: largest.size] = np.ldexp(1.0, np.minimum(bits - np.frexp(largest)[1], 1000))
-    return FixedPoint(largest.size, scales, 2.0**bits)
+def last_bit(size: Floats | float) -> Ints:
+    """Return the exponent of the last bit that a double of at least this `size` can have."""
+    return np.frexp(size)[1] - 53
+
+
+def fixed_point(largest: Floats, finest: Ints | int, n: int) -> FixedPoint:
+    """Choose a format that holds `n` terms exactly, and as many rests of products.
+
+    In each column they are no greater in size than `largest`, and multiples of ``2**finest``.
+    """
+    bits, top = min(61 - n.bit_length(), _MOST_BITS), np.frexp(largest)[1]
+    limbs = max(1, -(int((np.maximum(finest, _LEAST_EXPONENT) - top).min()) // bits))
+    exponents = np.maximum(top - bits * np.arange(1, limbs + 1)[:, None], _LEAST_EXPONENT)
+    rounders = aligned_zeros(limbs, padded(largest.size, LINE))
+    rounders[:], rounders[:, : largest.size] = _ROUNDER, np.ldexp(_ROUNDER, exponents)
+    return FixedPoint(rounders)
+
+
+class Means(NamedTuple):
+    """What the totals of `move_rows` say of each cluster. One without weight keeps its centre."""
+
+    weights: Floats
+    values: Floats  # each rounded sum divided by the rounded weight
+    rests: Floats  # what those lack of the exact means
+    moment: Floats  # parts that add up to every weight times its mean's squared length, to 100 bits
+    offset: float  # every weight times its mean's squared distance from its centre
+    rounding: float  # the same for the `rests`
+
+
+def means_of(form: FixedPoint, totals: Ints, centres: Floats) -> Means:
+    """Find the means, and how they lie to `centres`."""
+    k, p = centres.shape
+    weights, values, rests = np.empty(k), np.empty((k, p)), np.empty((k, p))
+    by_column = np.zeros((6, p + 1))
+    _fill_means(form.rounders, totals, centres, weights, values, rests, by_column)
+    offset, rounding = by_column[4:].sum(axis=1).tolist()
+    return Means(weights, values, rests, by_column[2:4].ravel(), offset, rounding)
+
+
+@kernel
+def _fill_means(
+    rounders: Floats,
+    totals: Ints,
+    centres: Floats,
+    weights: Floats,
+    values: Floats,
+    rests: Floats,
+    by_column: Floats,
+) -> None:
+    """Work in pairs of doubles, from the first limb on, so that no cancellation loses a bit."""
+    (k, p), high, low = centres.shape, by_column[0], by_column[1]
+    moment, moment_low, offset, rounding = by_column[2], by_column[3], by_column[4], by_column[5]
+    for cluster in range(k):
+        for j in range(unsigned(p + 1)):
+            high[j] = low[j] = 0.0
+        for limb in range(len(rounders)):
+            counts, rounder = totals[cluster, limb], rounders[limb]
+            for j in range(unsigned(p + 1)):
+                unit, trailing = rounder[j] / _ROUNDER, counts[j] & _LOW_BITS
+                total, lost = two_sum(high[j], (counts[j] - trailing) * unit)
+                total, also_lost = two_sum(total, trailing * unit)
+                high[j], low[j] = two_sum(total, low[j] + lost + also_lost)
+        weights[cluster] = weight = high[p]
+        centre, mean, rest, weight_low = centres[cluster], values[cluster], rests[cluster], low[p]
+        for j in range(unsigned(p if weight == 0 else 0)):
+            mean[j], rest[j] = centre[j], 0.0
+        for j in range(unsigned(0 if weight == 0 else p)):
+            mean[j] = value = high[j] / weight
+            product, lost = two_product(weight, value)
+            rest[j] = lack = ((high[j] - product) - lost + low[j] - weight_low * value) / weight
+            product, lost = two_product(high[j], value)
+            total, also_lost = two_sum(moment[j], product)
+            lost += also_lost + (high[j] * lack + low[j] * value)
+            moment[j], moment_low[j] = two_sum(total, moment_low[j] + lost)
+            gap = (value - centre[j]) + lack
+            offset[j] += weight * gap * gap
+            rounding[j] += weight * lack * lack
 
 
 @inlined
 def _add(totals: Ints, start: int, terms: Pack, form: FixedPoint) -> None:
-    scaled = terms * load_line(form.scales, start)
-    add_rounded(totals, 0, start, scaled)
-    add_rounded(totals, 1, start, (scaled - rounded_lanes(scaled)) * form.low_scale)
-
-
-@inlined
-def _weight(weights: Floats, i: int) -> float:
-    return weights[unsigned(i)] if weights.size else 1.0
+    for limb in range(len(form.rounders)):
+        rounder = load_line(form.rounders, limb, start)
+        shifted = terms + rounder
+        add_steps(totals, limb, start, shifted, rounder)
+        terms = terms - (shifted - rounder)
+        if limb and not any_lane(abs(terms) > 0):
+            break
 
 
 @kernel
 def move_rows(
-    points: Points, weights: Floats, before: Ints, after: Ints, form: FixedPoint, totals: Ints
+    points: Points,
+    weights: Floats,
+    before: Ints,
+    after: Ints,
+    squared: bool,
+    form: FixedPoint,
+    totals: Ints,
 ) -> None:
     """Move relabelled rows between the clusters' totals: weighted values, then the weight.
 
-    A row whose label was negative had no cluster.
+    A row whose label was negative had no cluster. With `squared`, the values' squares are added.
     """
     n, p = after.size, points.rows.shape[1]
     for first in range(0, n, LANES):
@@ -88,41 +174,38 @@ def move_rows(
             i = first + lowest_bit(moved)
             moved &= moved - 1
             old, new = before[unsigned(i)], after[unsigned(i)]
-            if old == new:
+            factor, weight = factor_of(points, i), weights[unsigned(i)] if weights.size else 1.0
+            if old == new or weight == 0:
                 continue
-            factor, weight = factor_of(points, i), _weight(weights, i)
             for start in range(0, p + 1, LINE):
-                terms = weight * line_at(points, i, start, factor, old < 0)
+                terms = rest = line_at(points, i, start, factor, old < 0)
+                if squared:
+                    terms = terms * terms
                 if start + LINE > p:
-                    terms = where(count_line_from(start) == p, weight, terms)
-                _add(totals[unsigned(new)], start, terms, form)
-                if old >= 0:
-                    _add(totals[unsigned(old)], start, 0 - terms, form)
-
-
-@kernel
-def add_moments(
-    points: Points,
-    weights: Floats,
-    origin: Floats,
-    forms: tuple[FixedPoint, FixedPoint],
-    totals: Ints,
-) -> None:
-    """Add the weighted offsets from `origin` to `totals[0]`, and their squares to `totals[1]`."""
-    (form, square_form), firsts, seconds, p = forms, totals[0], totals[1], points.rows.shape[1]
-    for i in range(len(points.rows)):
-        factor, weight = factor_of(points, i), _weight(weights, i)
-        for start in range(0, p + 1, LINE):
-            offsets = line_at(points, i, start, factor, True) - load_line(origin, start)
-            _add(firsts, start, weight * offsets, form)
-            _add(seconds, start, weight * offsets * offsets, square_form)
+                    terms = where(count_line_from(start) == p, 1, terms)
+                if weight != 1:
+                    terms, rest = two_product(terms, weight)
+                for _ in range(1 if weight == 1 else 2):
+                    _add(totals[unsigned(new)], start, terms, form)
+                    if old >= 0:
+                        _add(totals[unsigned(old)], start, 0 - terms, form)
+                    terms = rest
 
 
 @kernel
 def add_by_label(
     terms: Floats, weights: Floats, labels: Ints, form: FixedPoint, totals: Ints
 ) -> None:
-    """Add each row's weighted term, and 1, to the two columns of its cluster's totals."""
+    """Add each row's weighted term to its label's limbs, and count the row."""
+    limbs = len(form.rounders)
     for i in range(terms.size):
-        line = where(count_line_from(0) == 0, _weight(weights, i) * terms[i], 1)
-        _add(totals[unsigned(labels[i])], 0, line, form)
+        label, weight = unsigned(labels[i]), weights[i] if weights.size else 1.0
+        totals[label, unsigned(limbs)] += 1
+        term = weight * terms[i] if weight > 0 else 0.0
+        for limb in range(unsigned(limbs)):
+            rounder = np.float64(form.rounders[limb, 0])
+            shifted = np.float64(term + rounder)
+            totals[label, limb] += shifted.view(np.int64) - rounder.view(np.int64)
+            term -= shifted - rounder
+            if limb and term == 0:
+                break

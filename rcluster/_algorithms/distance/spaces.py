@@ -29,9 +29,11 @@ from rcluster._runtime.simd import (
 )
 
 EUCLIDEAN, MAXIMUM, MANHATTAN, CANBERRA, BINARY, MINKOWSKI, JACCARD = range(7)
+METRIC_NAMES = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "jaccard")
 
 _SMALLEST_NORMAL = sys.float_info.min
 _FIRST_LEVEL_CACHE_VALUES = 2560
+POWER_COST = 2000
 _FETCH_COST, _FETCH_SPAN = 15, 64 * LANES
 _PICK_COST, _PICK_SPAN = 100, 8 * LANES
 
@@ -225,6 +227,11 @@ class DistRows(NamedTuple):
         elif self.metric == MINKOWSKI:
             total = _raised(total, 1.0 / self.exponent)
         return where(used > 0, total, math.nan)
+
+    def pair_cost(self) -> int:
+        """Return the cost of one distance."""
+        raises = self.metric == MINKOWSKI and self.exponent != 2
+        return (len(self.columns) + 1) * (POWER_COST if raises else 20)
 
 
 @inlined

@@ -103,7 +103,7 @@ class BlockedRows(NamedTuple):
         return self.source.fold(_census, _merge_censuses, medoids)
 
 
-def absolute_deviation_scaling(source: Source, is_integer: bool) -> Scaling:
+def absolute_deviation_scaling(source: Source, is_integer: bool, extremes: Floats) -> Scaling:
     """Find the scaling of ``stand = TRUE``, adding in extended precision and in row order."""
     n, p = source.shape
     zeros = np.zeros(p, np.longdouble)
@@ -114,7 +114,7 @@ def absolute_deviation_scaling(source: Source, is_integer: bool) -> Scaling:
     first = average(None, zeros)
     pivot = (first if is_integer else average(None, first)).astype(np.float64)
     deviations = average(pivot, average(pivot, zeros))
-    return Scaling(first.astype(np.float64), deviations.astype(np.float64))
+    return Scaling(first.astype(np.float64), deviations.astype(np.float64), extremes)
 
 
 def _add_extended(shard: Shard, pivot: Floats | None, estimate: Any, total: Any) -> Any:

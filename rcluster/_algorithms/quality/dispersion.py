@@ -4,6 +4,7 @@ import numpy as np
 
 from rcluster._algorithms.distance.spaces import (
     EUCLIDEAN,
+    POWER_COST,
     CompleteRows,
     Space,
     distances,
@@ -39,7 +40,7 @@ def dispersions(space: Space, labellings: Ints, exponent: float) -> Floats:
     run_blocks(
         lambda start, stop: _sum_earlier(space, groups, float(exponent), sums, start, stop),
         n,
-        n * n / 2 * (pair_cost(space) + 5 * count),
+        n * n / 2 * (pair_cost(space) + 5 * count + POWER_COST * (exponent not in (1, 2))),
         multiple=LANES,
     )
     sizes = np.bincount(groups[:, :n].ravel())

@@ -23,6 +23,7 @@ class ArrayReader(NamedTuple):
 
     array: NDArray[Any]
     edges: None = None
+    picks_rows: bool = True
 
     @property
     def shape(self) -> Any:
@@ -39,6 +40,7 @@ class TensorReader(NamedTuple):
 
     tensor: Any
     edges: None = None
+    picks_rows: bool = True
 
     @property
     def shape(self) -> Any:

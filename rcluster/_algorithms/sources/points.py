@@ -23,6 +23,7 @@ from rcluster._runtime.simd import (
 
 _NONE = np.empty(0)
 ROWS_AHEAD, _VALUES_AHEAD = 8, 512
+LEAST_SQUARE = 1e-300  # of a row's length; below it, the squares have lost digits
 
 
 class Transform(NamedTuple):
@@ -129,7 +130,7 @@ def _fill_squares(points: Points, centres: Floats, labels: Ints, out: Floats) ->
 def _fill_factors(points: Points, origin: Floats, out: Floats) -> None:
     for i in range(out.size):
         total = _square_by_lines(points, i, 1.0, origin, 0)
-        out[i] = 1 / math.sqrt(total) if total < math.inf else math.nan
+        out[i] = 1 / math.sqrt(total) if LEAST_SQUARE < total < math.inf else math.nan
 
 
 @inlined

@@ -43,8 +43,12 @@ class Reader(Protocol):
     def edges(self) -> Ints | None:
         """Where the blocks that are best decoded whole begin and end; None if any rows will do."""
 
+    @property
+    def picks_rows(self) -> bool:
+        """Whether single rows can be read without their blocks."""
+
     def read(self, rows: slice | Ints) -> NDArray[Any]:
-        """Return float32 or float64 rows; by position only if there are no `edges`."""
+        """Return float32 or float64 rows; by position only if it `picks_rows`."""
 
 
 class Source(Protocol):
@@ -88,6 +92,7 @@ class Shard:
     offset: int = 0
     weights: Floats = field(default_factory=lambda: np.empty(0))
     cache: dict[str, Any] = field(default_factory=dict)
+    weightless_before: int = 0  # how many of the source's earlier rows have no weight
 
     def each_block(
         self,
@@ -189,7 +194,7 @@ def _take(shard: Shard, wanted: Ints) -> list[Taken]:
         return within(shard.offset + span.start, span.stop - span.start).size > 0
 
     n, p = shard.reader.shape
-    if shard.reader.edges is None:
+    if shard.reader.picks_rows:
         places = within(shard.offset, n)
         return taken(shard.reader.read(places), places, shard.weights, shard.offset)
     return shard.each_block(from_block, operator.add, new_transform(p), 0, needs_rows=needs_rows)

@@ -1,7 +1,9 @@
 """Agglomeration by the updates of Lance and Williams (1967), with R's arithmetic and ties.
 
 A cluster is named by its smallest object. Each remembers its nearest cluster among those with
-larger names, and looks again only when that partner is joined, which is what settles R's ties.
+larger names, and looks again only when that partner is joined. For hclust it looks at once, which
+is what settles R's ties. The ties of agnes depend on no history, so there the old distance serves
+as a lower bound until it is the least of all (Müllner 2011), which keeps equal rows quadratic.
 """
 
 import math
@@ -33,7 +35,8 @@ SINGLE, COMPLETE, AVERAGE, MCQUITTY, WARD, WARD_SQUARED, MEDIAN, CENTROID = rang
 SHARED_AVERAGE, ROOTED_WARD, FLEXIBLE, FLEXIBLE_AVERAGE = range(8, 12)
 
 _LOOK_AHEAD = 24
-_UPDATE_COST, _COPY_COST = 500, 100
+_LOST = -1
+_UPDATE_COST, _COPY_COST, _SEARCH_COST = 500, 100, 50
 
 
 class NotFinite(Exception):
@@ -60,7 +63,7 @@ class _Forest(NamedTuple):
     live: Ints  # their names, ascending
     barred: Floats  # 0 for a live name, else infinite
     sizes: Floats
-    partners: Ints
+    partners: Ints  # `_LOST` where it is yet to be looked for again
     gaps: Floats  # the distance to the partner
     stale: Ints
 
@@ -92,12 +95,13 @@ def agglomerate(values: Floats, n: int, rule: Rule, sizes: Floats | None = None)
 
     run_blocks(prepare, n, values.size * _COPY_COST)
     joins = Joins(np.empty((n - 1, 2), np.int64), np.empty(n - 1))
-    batch = max(1, LONGEST_BLOCK // (n * _UPDATE_COST))
+    done = 0
     with Progress("tree", "joins", n - 1) as progress:
-        for first in range(0, n - 1, batch):
-            if not _join(forest, rule, joins, first, min(first + batch, n - 1)):
+        while done < n - 1:
+            before, done = done, _join(forest, rule, joins, done)
+            if done < 0:
                 raise NotFinite
-            progress.advance(min(batch, n - 1 - first))
+            progress.advance(done - before)
     return joins._replace(heights=np.sqrt(joins.heights)) if rule.method == WARD_SQUARED else joins
 
 
@@ -113,13 +117,21 @@ def _refresh_all(forest: _Forest, rule: Rule, start: int, stop: int) -> bool:
 
 
 @kernel
-def _join(forest: _Forest, rule: Rule, joins: Joins, first_step: int, stop: int) -> bool:
+def _join(forest: _Forest, rule: Rule, joins: Joins, first_step: int) -> int:
+    """Make joins for a while; return how many are done, or -1 if a height is not finite."""
     values, live, sizes, gaps = forest.values, forest.live, forest.sizes, forest.gaps
-    n, last = sizes.size, rule.prefers_last
-    for step_number in range(first_step, stop):
-        a, z = _least(gaps, 0, forest.barred, 0, n, last)
+    n, last, allowance = sizes.size, rule.prefers_last, LONGEST_BLOCK
+    for step_number in range(first_step, n - 1):
+        while True:  # each round finds a partner that was lost
+            if allowance < 0:
+                return step_number
+            a, z = _least(gaps, 0, forest.barred, 0, n, last)
+            if forest.partners[a] != _LOST:
+                break
+            _refresh(forest, a, last)
+            allowance -= n * _SEARCH_COST
         if not abs(z) < math.inf:
-            return False
+            return -1
         b = forest.partners[a]
         joins.names[step_number, 0], joins.names[step_number, 1] = a, b
         joins.heights[step_number], forest.barred[b] = z, math.inf
@@ -145,13 +157,17 @@ def _join(forest: _Forest, rule: Rule, joins: Joins, first_step: int, stop: int)
             elif forest.partners[name] == a or forest.partners[name] == b:
                 forest.stale[n_stale] = q
                 n_stale += 1
-            elif last and forest.partners[name] < a and new == gaps[name]:
+            elif last and _LOST < forest.partners[name] < a and new == gaps[name]:
                 forest.partners[name] = a
         sizes[a] += sizes[b]
         _refresh(forest, a, last)
         for q in forest.stale[:n_stale]:
-            _refresh(forest, q, last)
-    return True
+            if last:
+                forest.partners[q] = _LOST
+            else:
+                _refresh(forest, q, last)
+        allowance -= n * (_UPDATE_COST + (0 if last else n_stale) * _SEARCH_COST)
+    return n - 1
 
 
 @inlined
