@@ -118,7 +118,7 @@ def _best_time(fit, x: np.ndarray) -> tuple[float, float]:
 def _run_ours(x: np.ndarray, k: int, **options: object) -> tuple[float, float]:
     def fit() -> tuple[np.ndarray, np.ndarray]:
         result = rc.large_kmeans(x, k, **options)
-        return result.centers.to_numpy(), result.cluster.to_numpy() - 1
+        return result.centers.to_numpy(), result.cluster - 1
 
     with warnings.catch_warnings(action="ignore"):
         fit()

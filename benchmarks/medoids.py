@@ -71,7 +71,7 @@ def clara(r: RSession, seed: int) -> Iterator[Race]:
 def silhouette(r: RSession, seed: int) -> Iterator[Race]:
     """Race silhouettes from rows against R and scikit-learn."""
     x = blobs(8000, 10, 10, seed)
-    labels = rc.clara(x, 10).cluster.to_numpy()
+    labels = rc.clara(x, 10).cluster
     task, code = "`silhouette`, 8,000 x 10", "silhouette(g, dist(x))"
     sil = rc.silhouette(labels, data=x)
     ours = seconds(lambda: rc.silhouette(labels, data=x).to_frame())

@@ -89,7 +89,7 @@ def capped() -> Iterator[str]:
         seconds = time.perf_counter() - started
     centres, labels, found = pickle.loads(output)
     assert centres.equals(fit.centers)
-    assert labels.equals(fit.cluster)
+    assert np.array_equal(labels, fit.cluster)
     assert (found == medoids).all()
     yield (
         f"A file of {n * p * 4 / 1e9:.1f} GB under a cap of {CAP / 1e9:.1f} GB: `large_kmeans` and "

@@ -34,7 +34,7 @@ def trees(r: RSession, seed: int) -> Iterator[Race]:
     tree = rc.hclust(d)
     yield against_r(r, "`cutree`, 2,000, k = 2 to 10", None, rc.cutree, tree, np.arange(2, 11))
     yield against_r(r, "`cophenetic`, 2,000", None, rc.cophenetic, tree)
-    labels = rc.cutree(tree, 4).to_numpy()
+    labels = rc.cutree(tree, 4)
     yield against_r(r, "`cluster_stats`, 2,000", None, rc.cluster_stats, d, labels)
     tall = blobs(100_000, 20, 4, seed)
     yield against_r(r, "`prcomp`, 100,000 x 20", None, rc.prcomp, tall, scale_=True)

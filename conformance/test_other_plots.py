@@ -63,6 +63,7 @@ def test_the_order_of_the_heat_map_on_ties(r, seed):
     assert list(rc.fviz_dist(d).data["Var1"].cat.categories) == order
 
 
+@pytest.mark.filterwarnings("ignore:The Hopkins statistic")
 @pytest.mark.parametrize("seed", range(12))
 def test_hopkins_follows_its_formula(r, seed):
     x = make_rows(np.random.default_rng(seed), COMPLETE_KINDS[seed % 6], 90, 4)

@@ -60,7 +60,7 @@ def test_cluster_stats(r, case):
     rng = np.random.default_rng(case["seed"])
     n, k = int(rng.choice([9, 30, 120])), int(rng.integers(2, 7))
     d = rc.dist(make_rows(rng, case["kind"], n, 3), case["metric"])
-    labels = rc.cutree(rc.hclust(d, "average"), k).to_numpy()
+    labels = rc.cutree(rc.hclust(d, "average"), k)
     if case["labels"] == "random":
         labels = rng.permutation(labels)
     other = [rng.permutation(np.arange(n) % 3 + 1)] * case["compares"]

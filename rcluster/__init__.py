@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from rcluster._plot.silhouette import fviz_silhouette
     from rcluster._plot.tendency import get_clust_tendency
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Agnes",
     "Clara",

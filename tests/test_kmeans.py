@@ -91,7 +91,7 @@ def test_hartigan_wong_ends_where_no_single_move_helps(seed):
     squares[rows, own] = np.inf
     assert ((squares * sizes / (sizes + 1)).min(axis=1) >= savings - 1e-9).all()
     assert fit.tot_withinss == pytest.approx(((x - fit.fitted()) ** 2).sum().sum())
-    assert fit.predict(x).equals(fit.cluster)
+    np.testing.assert_array_equal(fit.predict(x), fit.cluster)
 
 
 def test_columns_are_matched_by_name():

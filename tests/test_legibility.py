@@ -129,7 +129,7 @@ def test_no_cluster_is_painted_over(n, second):
         plot.save(image := io.BytesIO(), "png", width=3, height=3, verbose=False)
         pixels = imread(io.BytesIO(image.getvalue()))[..., :3]
         red, blue = ((pixels == colour).all(axis=2).sum() for colour in ([1, 0, 0], [0, 0, 1]))
-        assert min(red, blue) / (red + blue) > (0.3 if second == 0.5 else 0.01)
+        assert min(red, blue) / (red + blue) > min(0.3, 3 * second)
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,7 @@ def test_kmeans_at_scale(run, monkeypatch):
         assert better > worse + 0.3
 
 
+@pytest.mark.filterwarnings("ignore:The Hopkins statistic")
 def test_the_whole_analysis(run):
     names = run("whole_analysis")
     assert names["tendency"].hopkins_stat > 0.75
@@ -95,7 +96,7 @@ def test_the_examples_in_the_docs(page):
     assert doctest.DocTestRunner(optionflags=flags).run(examples).failed == 0
 
 
-@pytest.mark.filterwarnings("ignore:non-uniform")
+@pytest.mark.filterwarnings("ignore:non-uniform", "ignore:The Hopkins statistic")
 def test_the_translations_from_r_run_and_cover_every_function(tmp_path, monkeypatch):
     page = (ROOT / "docs/from-r.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)

@@ -115,7 +115,7 @@ for name, objectives in {"samples": by_samples, "sampsize": by_size, "pamLike": 
 
 def agreement(fit: rc.Clara) -> float:
     """Return the share of the first 1,000 rows that are grouped as `res` groups them."""
-    counts = pd.crosstab(res.cluster.to_numpy(), fit.cluster.to_numpy()[:1000])
+    counts = pd.crosstab(np.asarray(res.cluster), np.asarray(fit.cluster)[:1000])
     return float(counts.max(axis=0).sum() / 1000)
 
 
@@ -141,7 +141,7 @@ wild[spoilt, 0] = np.tile([-60, 80], 15)
 rescued = {}
 for metric in ("euclidean", "manhattan"):
     # labels <- clara(wild, 3, metric, samples = 50, pamLike = TRUE)$cluster
-    labels = rc.clara(wild, 3, metric, samples=50, pamLike=True).cluster.to_numpy()
+    labels = np.asarray(rc.clara(wild, 3, metric, samples=50, pamLike=True).cluster)
     # sum(labels[spoilt] == labels[spoilt + 1])
     rescued[metric] = int((labels[spoilt] == labels[spoilt + 1]).sum())
 print("Of 30 rows with a wild value, still with their own group:", rescued, end="\n\n")

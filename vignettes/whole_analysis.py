@@ -23,6 +23,7 @@ pca = rc.prcomp(x)
 print(pca.summary(), end="\n\n")
 
 # %% Are there clusters at all? Hopkins' statistic is near 0.5 for uniform rows.
+# factoextra 2.0.0 miscomputes it a little, so a warning gives R's figure beside the right one.
 
 # set.seed(123); tendency <- get_clust_tendency(x, n = 50, graph = FALSE)
 rc.set_seed(123)

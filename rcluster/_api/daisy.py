@@ -64,7 +64,7 @@ def daisy(
         Columns, by name or counting from 1, under the keys "symm" and "asymm" (binary),
         "ordratio" (use ranks), "logratio" (use logarithms), "factor", "ordered" and "numeric".
     weights : float or array-like of shape (n_variables,)
-        For Gower's coefficient; as in R, the other metrics ignore them.
+        For Gower's coefficient; as in R, the other metrics ignore them, which is warned of.
     warnBin, warnAsym, warnConst, warnType : bool, optional
         Whether to warn of numeric columns with two values, of booleans taken as asymmetric, and
         of constant columns. `warnType` is the default of the other three.
@@ -109,6 +109,8 @@ def daisy(
         if metric == "gower" or set(letters) != {"I"}:
             values = _gower(table, letters, _weights(weights, table), r_faults)
             return Dissimilarity(values, table.rows, Metric="mixed", Types=tuple(letters))
+        if was_given("weights"):
+            warn("as in R, 'weights' apply only to Gower's coefficient; pass metric='gower'")
         if stand:
             _standardise(table, warns)
         check_values(table, squared=metric == "euclidean")

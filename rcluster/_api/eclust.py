@@ -49,7 +49,7 @@ def eclust(
     Parameters
     ----------
     x : array-like of shape (n, n_variables), or Dissimilarity
-        As in R, "kmeans" takes the matrix of distances for rows. The others need `k` with them.
+        Distances need `k`. As in R, "kmeans" takes their matrix for rows.
     FUNcluster : {"kmeans", "pam", "clara", "hclust", "agnes", "diana"}
     k : int, optional
         By default the gap statistic chooses it. For "kmeans" it can be the first centres.
@@ -90,6 +90,8 @@ def eclust(
     refuse_if_condensed(x)
     given, scaling, gap = x, None, None
     is_for_distances = isinstance(x, Dissimilarity) and clusterer is not kmeans
+    if isinstance(x, Dissimilarity) and k is None:
+        raise TypeError("the gap statistic needs the rows, not their distances; pass 'k'")
     if is_for_distances and not settings.r_faults:
         warn_of_repair(
             "R takes distances for rows of data, and measures those again for a tree or a "

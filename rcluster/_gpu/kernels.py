@@ -11,6 +11,7 @@ from rcluster._runtime.simd import LINE
 CENTRES_IN_TILE = 64
 _SCREENED_ROWS, _SETTLED_ROWS, _SUMMED_ROWS = 128, 16, 128
 _LONGEST_STEP = 128
+_LEAST_SQUARE = tl.constexpr(LEAST_SQUARE)
 
 
 def code_length(p: int) -> int:
@@ -134,7 +135,6 @@ def _sum_squares(
     ROWS: tl.constexpr,
     LINE: tl.constexpr,
     INVERSE_ROOT: tl.constexpr,
-    LEAST: tl.constexpr = LEAST_SQUARE,
 ) -> None:
     rows, total = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.zeros((ROWS,), tl.float64)
     lanes, sums_by_lane = tl.arange(0, LINE)[None, :], tl.zeros((ROWS, LINE), tl.float64)
@@ -145,6 +145,6 @@ def _sum_squares(
     for lane in tl.static_range(LINE):
         total += tl.sum(tl.where(lanes == lane, sums_by_lane, 0.0), 1)
     if INVERSE_ROOT:
-        is_sound = (total > tl.full((ROWS,), LEAST, tl.float64)) & (total < float("inf"))
+        is_sound = (total > tl.full((ROWS,), _LEAST_SQUARE, tl.float64)) & (total < float("inf"))
         total = tl.where(is_sound, 1 / tl.sqrt(total), float("nan"))
     tl.store(sums + rows, total, rows < n)

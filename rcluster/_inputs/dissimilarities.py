@@ -65,13 +65,13 @@ def _check_matrix(matrix: Floats, name: str, declared: bool) -> None:
             f"'{name}' is filled only above its diagonal, but as in R the part below is read; "
             f"pass {name}.T"
         )
-    if below.size and part.diagonal().mean() > max(below.mean(), _ROUNDING):
+    if above.any() and (np.abs(below - above) > _ROUNDING).any():
+        warn(f"'{name}' is not symmetric; as in R, only the part below its diagonal is used")
+    elif below.size and part.diagonal().mean() > max(below.mean(), _ROUNDING):
         problem = (
-            f"'{name}' looks like similarities, or like rows of data: its objects are farther from "
-            "themselves than from others. For correlations r, the distances are 1 - r"
+            f"'{name}' looks like similarities: its objects are farther from themselves than from "
+            "others. For correlations r, the distances are 1 - r"
         )
         if not declared:
             raise ValueError(f"{problem}. as_dist({name}) takes the matrix as it is")
         warn(problem)
-    elif above.any() and (np.abs(below - above) > _ROUNDING).any():
-        warn(f"'{name}' is not symmetric; as in R, only the part below its diagonal is used")

@@ -12,6 +12,7 @@ import torch
 
 import rcluster as rc
 from rcluster._gpu import nearest, shards
+from tests.test_extremes import spanning
 from tests.test_large_kmeans import KINDS, distinct_start, make
 
 # The interpreter computes in numpy, which warns of what happens in lanes past the last row.
@@ -65,6 +66,14 @@ def test_options(options, small_blocks):
 def test_one_cluster_and_extreme_units(size):
     assert_same_fit(X * size, 1)
     assert_same_fit(X * size, 3, init=X[:3] * size)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_columns_and_weights_of_any_size(seed):
+    x, weights, start = spanning(seed)
+    weights[-3:] = 0
+    assert_same_fit(x, len(start), init=start, weights=weights, iter_max=2)
+    assert_same_fit(x, 2, weights=weights, scale="standard", iter_max=1)
 
 
 def test_rows_that_do_not_fit_are_streamed(monkeypatch, small_blocks):

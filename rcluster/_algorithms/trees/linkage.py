@@ -2,8 +2,8 @@
 
 A cluster is named by its smallest object. Each remembers its nearest cluster among those with
 larger names, and looks again only when that partner is joined. For hclust it looks at once, which
-is what settles R's ties. The ties of agnes depend on no history, so there the old distance serves
-as a lower bound until it is the least of all (Müllner 2011), which keeps equal rows quadratic.
+is what settles R's ties. The ties of agnes depend on no history, so where many lose their partner
+at once, as equal rows do, the old distance is a lower bound until it is the least (Müllner 2011).
 """
 
 import math
@@ -35,7 +35,7 @@ SINGLE, COMPLETE, AVERAGE, MCQUITTY, WARD, WARD_SQUARED, MEDIAN, CENTROID = rang
 SHARED_AVERAGE, ROOTED_WARD, FLEXIBLE, FLEXIBLE_AVERAGE = range(8, 12)
 
 _LOOK_AHEAD = 24
-_LOST = -1
+_LOST, _MOST_AT_ONCE = -1, 8
 _UPDATE_COST, _COPY_COST, _SEARCH_COST = 500, 100, 50
 
 
@@ -161,12 +161,13 @@ def _join(forest: _Forest, rule: Rule, joins: Joins, first_step: int) -> int:
                 forest.partners[name] = a
         sizes[a] += sizes[b]
         _refresh(forest, a, last)
+        defers = last and n_stale > _MOST_AT_ONCE
         for q in forest.stale[:n_stale]:
-            if last:
+            if defers:
                 forest.partners[q] = _LOST
             else:
                 _refresh(forest, q, last)
-        allowance -= n * (_UPDATE_COST + (0 if last else n_stale) * _SEARCH_COST)
+        allowance -= n * (_UPDATE_COST + (0 if defers else n_stale) * _SEARCH_COST)
     return n - 1
 
 
