@@ -36,8 +36,7 @@ def files() -> Iterator[str]:
     import pandas as pd
     import zarr
 
-    from rcluster._algorithms.sources.points import new_transform
-    from rcluster._sources.rows import open_rows
+    from rcluster._sources.opening import open_rows
 
     x = embeddings(500_000, 128, 0)
     yield header(
@@ -62,10 +61,8 @@ def files() -> Iterator[str]:
             seconds, result = _best(lambda source=source: fit(source))
             assert result.centers.to_numpy().tobytes() == expected.centers.to_numpy().tobytes()
             shard = open_rows(source, "x").source.shard
-            one_pass, _ = _best(
-                lambda s=shard: s.each_block(lambda _: 0, max, new_transform(128), 0, by_rows=True)
-            )
-            decoding = one_pass * (ITERATIONS + 4)  # two surveys, the final labels, the objective
+            one_pass, _ = _best(lambda s=shard: s.each_block(lambda _: 0, max, 0, by_rows=True))
+            decoding = one_pass * (ITERATIONS + 4)  # the ranges, the first labels, two objectives
             share = max(in_memory, decoding) / seconds
             target = "70%" + " (missed)" * (share < 0.7)
             yield row(label, duration(seconds), duration(decoding), f"{share:.0%}", target)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import rcluster as rc
-from rcluster._algorithms.centres import labelling
+from rcluster._algorithms.assignment import methods
 from tests.test_large_kmeans import EXACT, nearest
 
 pytestmark = pytest.mark.filterwarnings("ignore:large_kmeans did not converge")
@@ -121,7 +121,7 @@ def test_the_default_tolerance_goes_by_each_clusters_own_spread(seed, stray):
 
 
 def test_rows_too_wide_for_the_int8_screen_are_screened_in_float32(monkeypatch):
-    monkeypatch.setattr(labelling, "has_byte_products", lambda: True)
+    monkeypatch.setattr(methods, "has_byte_products", lambda: True)
     grey = np.linspace(0, 255, 20)[:, None] + np.random.default_rng(0).integers(
         2, size=(20, 150_528)
     )
@@ -133,10 +133,10 @@ def test_the_int8_screen_is_sound_beside_extreme_rows():
     """Without the compiler its arithmetic runs on any processor."""
     program = """
 import numpy as np, rcluster as rc
-from rcluster._algorithms.centres import labelling
+from rcluster._algorithms.assignment import methods
 from tests.test_extremes import nearest, spanning
 np.seterr(all="ignore")
-labelling.has_byte_products = lambda: True
+methods.has_byte_products = lambda: True
 for seed in (3, 15):
     x, _, start = spanning(seed)
     fit = rc.large_kmeans(x, len(start), init=start, iter_max=2)

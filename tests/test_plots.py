@@ -16,7 +16,7 @@ from sklearn.mixture import GaussianMixture
 
 import rcluster as rc
 from conformance.layers import build
-from rcluster._plot import labels
+from rcluster._plot import text as labels
 from rcluster._plot.repel import repelled
 
 US = rc.scale(rc.data("USArrests"))

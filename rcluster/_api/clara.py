@@ -13,6 +13,7 @@ from rcluster._algorithms.medoids.clara import (
     ClaraFit,
     Observer,
     Rules,
+    cluster_by_samples,
     isolation_ratios,
 )
 from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP, UNSCALED
@@ -38,7 +39,7 @@ from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings
-from rcluster._sources.rows import lives_outside_memory
+from rcluster._sources.opening import lives_outside_memory
 
 _NA_FORMULA = (
     "Distance computations with NAs: using correct instead of pre-2016 wrong formula.\n"
@@ -194,12 +195,14 @@ def _search(
     rows = given.rows
     with stream if rngR else nullcontext() as state:
         start = None if state is None else state.copy()
-        fit = given.search(rules, state, observer)
+        fit = cluster_by_samples(given.population, rules, state, observer)
         if fit is None:
             return None
         scaled_jaccard = isinstance(rows, JaccardRows) and rules.rescaling != UNSCALED
         if (fit.swamped or scaled_jaccard) and not settings.r_faults:
-            right = given.search(rules._replace(mends_faults=True), start, observer)
+            right = cluster_by_samples(
+                given.population, rules._replace(mends_faults=True), start, observer
+            )
             if right is None or not _same_outcome(fit, right):
                 warn_of_repair(
                     "R scales Jaccard distances by the share of missing values when it scores a "

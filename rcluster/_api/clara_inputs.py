@@ -7,26 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._algorithms.distance.rows import cluster_rows
-from rcluster._algorithms.medoids.clara import ClaraFit, Observer, Rules, cluster_by_samples
+from rcluster._algorithms.medoids.clara import ClaraFit, HeldRows
 from rcluster._algorithms.medoids.clara_assignment import final_labels
 from rcluster._algorithms.medoids.clara_blocks import (
     BlockedRows,
     Medoids,
     absolute_deviation_scaling,
 )
-from rcluster._algorithms.sources.points import new_transform
-from rcluster._algorithms.sources.shards import take
+from rcluster._algorithms.shards.source import take
 from rcluster._api.medoid_fits import METRICS, medoid_model, prepare
 from rcluster._inputs.held import hold
-from rcluster._inputs.ranges import check_spread
-from rcluster._inputs.suspicions import warn_if_condensed, warn_if_distances
+from rcluster._inputs.lookalikes import warn_if_condensed, warn_if_distances
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_spread
 from rcluster._results.prediction import MedoidModel
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.options import settings
+from rcluster._sources.blockwise import labels_by_block
 from rcluster._sources.checks import checked_ranges
-from rcluster._sources.labels import labels_by_block
-from rcluster._sources.rows import open_rows
+from rcluster._sources.opening import open_rows
 
 
 class Labelled(NamedTuple):
@@ -50,12 +49,7 @@ class TableInput:
         self.names, self.rows = self.table.rows, self._prepared.rows
         self.names_at = self.names.take
         self.has_missing = self._prepared.has_missing
-
-    def search(
-        self, rules: Rules, state: Ints | None, observer: Observer | None
-    ) -> ClaraFit | None:
-        """Run the trials."""
-        return cluster_by_samples(self.rows, rules, state, observer)
+        self.population = HeldRows(self.rows, self.table.n, self.has_missing)
 
     def labelled(self, fit: ClaraFit, rescaling: int) -> Labelled:
         """Label all the rows."""
@@ -81,7 +75,7 @@ class BlockedInput:
     def __init__(self, x: Any, columns: Any, metric: str, stand: bool) -> None:
         self._opened = opened = open_rows(x, "x", columns=columns)
         (n, p), self.names, self.names_at = opened.source.shape, opened.names, opened.names_at
-        ranges = checked_ranges(opened, new_transform(p))
+        ranges = checked_ranges(opened)
         power = 2 if metric == "euclidean" and not stand else 1
         check_spread((ranges.highs - ranges.lows).max(), power, "x")
         extremes, scaling = np.column_stack([ranges.lows, ranges.highs]), None
@@ -89,31 +83,27 @@ class BlockedInput:
             scaling = absolute_deviation_scaling(opened.source, opened.is_integer, extremes)
         self.has_missing = scaling is not None and not scaling.scale.all()  # a constant column
         self.rows = cluster_rows(np.empty((p, 0)), n, METRICS[metric], self.has_missing)
-        self._blocked = BlockedRows(opened.source, scaling, METRICS[metric])
-
-    def search(
-        self, rules: Rules, state: Ints | None, observer: Observer | None
-    ) -> ClaraFit | None:
-        """Run the trials."""
-        return cluster_by_samples(self.rows, rules, state, observer, self._blocked)
+        self.population = BlockedRows(opened.source, scaling, self.rows)
 
     def labelled(self, fit: ClaraFit, rescaling: int) -> Labelled:
         """Label all the rows."""
-        medoids = self._blocked.medoids(fit.clusters.medoids, rescaling)
+        medoids = self.population.medoids(fit.clusters.medoids, rescaling)
         mends = not settings.r_faults
-        sizes, mended = self._blocked.census(medoids)
+        sizes, mended = self.population.census(medoids)
         in_sample = medoids._replace(positions=fit.sample.searchsorted(medoids.positions))
         of_sample = in_sample.label(take(self._opened.source, fit.sample).rows, 0)[mends]
         tied = np.flatnonzero(medoids.nearest(medoids.rows)[mends] != np.arange(len(medoids.rows)))
-        imposed = {int(medoids.positions[slot]): int(slot) + 1 for slot in tied}
-        labels = labels_by_block(self._opened, partial(_labels_from_one, medoids, mends), imposed)
+        medoid_labels = {int(medoids.positions[slot]): int(slot) + 1 for slot in tied}
+        labels = labels_by_block(
+            self._opened, partial(_labels_from_one, medoids, mends), medoid_labels
+        )
         return Labelled(
             labels, sizes[int(mends)], of_sample, np.sort(mended) if mends else mended[:0]
         )
 
     def model(self, medoids: Ints, rescaling: int) -> MedoidModel:
         """Keep what `predict` needs."""
-        opened, found = self._opened, self._blocked.medoids(medoids, rescaling)
+        opened, found = self._opened, self.population.medoids(medoids, rescaling)
         variables = found.rows.T.astype(np.float64)
         return MedoidModel(
             variables, opened.is_integer, opened.schema, found.scaling, found.metric, rescaling

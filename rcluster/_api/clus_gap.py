@@ -11,11 +11,11 @@ from rcluster._algorithms.quality.gap import Box, box_around
 from rcluster._api.clusterers import Clusterer, Sweep, begin_sweep, read_rows
 from rcluster._api.dist import space_of_rows
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.ranges import check_complete, check_values
+from rcluster._inputs.lookalikes import warn_if_condensed, warn_if_distances
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._inputs.signatures import Count, checks_types
-from rcluster._inputs.suspicions import warn_if_condensed, warn_if_distances
 from rcluster._inputs.table import Table
+from rcluster._inputs.value_checks import check_complete, check_values
 from rcluster._rbase.stream import stream
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.dissimilarity import Dissimilarity

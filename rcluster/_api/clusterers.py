@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.centres.restarts import Problem
+from rcluster._algorithms.kmeans.restarts import Problem
 from rcluster._api.clara import clara
 from rcluster._api.hclust import cutree
 from rcluster._api.hcut import hcut, hcut_tree
@@ -17,8 +17,8 @@ from rcluster._api.pam import pam
 from rcluster._inputs.held import hold
 from rcluster._inputs.labels import read_labels
 from rcluster._inputs.names import Names
-from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_complete
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.kmeans import Kmeans
 from rcluster._results.measure import Measure

@@ -13,13 +13,13 @@ from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._api.medoid_fits import METRICS
 from rcluster._inputs.arguments import choice
+from rcluster._inputs.lookalikes import warn_of_binary_columns, warn_of_empty_columns
 from rcluster._inputs.mixed import Mixed, read_mixed
 from rcluster._inputs.names import one_for_each_column
-from rcluster._inputs.ranges import check_values, locate
 from rcluster._inputs.recording import records_call, was_given
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_of_binary_columns, warn_of_empty_columns
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_values, locate
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Floats

@@ -12,11 +12,11 @@ from rcluster._algorithms.distance.rows import dist_rows
 from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.dissimilarities import read_dissimilarities
+from rcluster._inputs.lookalikes import warn_if_condensed, warn_of_empty_columns
 from rcluster._inputs.names import Names
-from rcluster._inputs.ranges import check_powers
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_if_condensed, warn_of_empty_columns
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_powers
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
 

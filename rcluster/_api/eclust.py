@@ -12,9 +12,9 @@ from rcluster._api.pam import pam
 from rcluster._api.random import own_seed
 from rcluster._api.scale import read_standardised
 from rcluster._inputs.arguments import choice
+from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.enhanced import EnhancedClara, EnhancedKmeans, EnhancedPam, Extras
 from rcluster._runtime.conditions import warn_of_repair

@@ -7,9 +7,9 @@ import pandas as pd
 from rcluster._algorithms.distance.correlation import kendall_distances, pearson_distances
 from rcluster._api.dist import dist, dist_method
 from rcluster._api.scale import scale
-from rcluster._inputs.ranges import check_values
 from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
+from rcluster._inputs.value_checks import check_values
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.conditions import RWarning, warn
 

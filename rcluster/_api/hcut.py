@@ -11,9 +11,9 @@ from rcluster._api.hclust import cutree, hclust
 from rcluster._api.scale import read_standardised
 from rcluster._api.twins import agnes, diana
 from rcluster._inputs.arguments import choice
+from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.recording import current_call, records_call
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.table import Table
 from rcluster._results.cut_trees import Cut, CutAgnes, CutDiana, CutHclust
 from rcluster._results.dissimilarity import Dissimilarity

@@ -4,22 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.centres import restarts
-from rcluster._algorithms.centres.distinct import distinct_rows
-from rcluster._algorithms.centres.hartigan_wong import step_limit
-from rcluster._algorithms.centres.restarts import Best, Problem, TooFewDistinctRows, total_squares
-from rcluster._algorithms.centres.runs import (
+from rcluster._algorithms.kmeans import restarts
+from rcluster._algorithms.kmeans.distinct import distinct_rows
+from rcluster._algorithms.kmeans.hartigan_wong import step_limit
+from rcluster._algorithms.kmeans.restarts import Best, Problem, TooFewDistinctRows, total_squares
+from rcluster._algorithms.kmeans.runs import (
     CONVERGED,
     EMPTY_START,
     OUT_OF_ITERATIONS,
     OUT_OF_STEPS,
 )
 from rcluster._inputs.arguments import choice, whole_number
+from rcluster._inputs.lookalikes import warn_if_condensed
 from rcluster._inputs.names import matching
-from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.signatures import Level, checks_types
-from rcluster._inputs.suspicions import warn_if_condensed
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_complete
 from rcluster._printing.numbers import format_number
 from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.stream import stream

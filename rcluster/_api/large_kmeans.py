@@ -7,36 +7,38 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.centres import labelling, large
-from rcluster._algorithms.centres.data import Data
-from rcluster._algorithms.centres.lloyd import Outcome, TooFewRows, TooLight, outcome_at
-from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
-from rcluster._algorithms.centres.survey import Ranges, Weighting, find_moments, weighting_of
-from rcluster._algorithms.sources.points import Transform, new_transform
+from rcluster._algorithms.assignment import methods
+from rcluster._algorithms.kmeans.runs import OUT_OF_ITERATIONS
+from rcluster._algorithms.large_kmeans import run
+from rcluster._algorithms.large_kmeans.data import Data
+from rcluster._algorithms.large_kmeans.lloyd import Outcome, TooFewRows, TooLight, outcome_at
+from rcluster._algorithms.large_kmeans.moments import Weighting, find_moments, weighting_of
+from rcluster._algorithms.shards.ranges import Ranges
+from rcluster._algorithms.shards.transforms import Transform, new_transform
 from rcluster._inputs.arguments import choice, numpy_seed
+from rcluster._inputs.lookalikes import warn_if_condensed
 from rcluster._inputs.names import describe_column
-from rcluster._inputs.ranges import check_complete, check_spread
 from rcluster._inputs.signatures import Count, checks_types
-from rcluster._inputs.suspicions import warn_if_condensed
 from rcluster._inputs.table import read_table
+from rcluster._inputs.value_checks import check_complete, check_spread
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.kmeans import Kmeans
+from rcluster._results.nearest_centres import nearest_centres, on_gpu
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.progress import Progress
 from rcluster._sources.checks import checked_ranges
-from rcluster._sources.labels import nearest_centres
-from rcluster._sources.rows import Rows, on_gpu, open_rows
+from rcluster._sources.opening import Rows, open_rows
 
 _ALGORITHMS = {
-    "auto": labelling.AUTO,
-    "Lloyd": labelling.LLOYD,
-    "Hamerly": labelling.HAMERLY,
-    "Elkan": labelling.ELKAN,
-    "minibatch": large.MINIBATCH,
+    "auto": methods.AUTO,
+    "Lloyd": methods.LLOYD,
+    "Hamerly": methods.HAMERLY,
+    "Elkan": methods.ELKAN,
+    "minibatch": run.MINIBATCH,
 }
-_SEEDINGS = {"k-means||": large.PARALLEL, "k-means++": large.PLUS_PLUS, "random": large.RANDOM}
+_SEEDINGS = {"k-means||": run.PARALLEL, "k-means++": run.PLUS_PLUS, "random": run.RANDOM}
 _GREATEST_SUM = 1e290  # leaves room for the exact sums' arithmetic
 
 
@@ -120,7 +122,7 @@ def large_kmeans(
     scale = None if scale is None else choice("scale", scale, ("standard", "minmax"))
     if not 0 <= tol < math.inf:
         raise ValueError(f"'tol' must be at least 0, not {tol}")
-    if batch_size is not None and method != large.MINIBATCH:
+    if batch_size is not None and method != run.MINIBATCH:
         raise TypeError("'batch_size' applies only to algorithm='minibatch'")
     batch_size = batch_size or max(4096, 8 * k)
     rng = np.random.default_rng(seed)
@@ -133,10 +135,10 @@ def large_kmeans(
     n, p = rows.source.shape
     if k > n:
         raise ValueError(f"more cluster centers than data points: {k:,} for {n:,} rows")
-    if method == labelling.ELKAN and not rows.is_on_gpu:
+    if method == methods.ELKAN and not rows.is_on_gpu:
         purpose = f"Elkan's bounds for {n:,} rows and {k:,} clusters"
         require_memory(4 * n * k + 8 * k * k, purpose, "algorithm='auto' gives the same result")
-    if method == large.MINIBATCH:
+    if method == run.MINIBATCH:
         require_memory(batch_size * (32 * p + 200), f"'batch_size' = {batch_size:,}", "lower it")
     start, weighting = _start(init, rows, k, cosine), weighting_of(rows.weights, n)
     transform, extremes = _transform(rows, weighting, scale, cosine)
@@ -146,7 +148,7 @@ def large_kmeans(
         if (size := np.abs(start).max()) > limit:
             raise ValueError(f"'init' holds values of size {size:.0e}, which overflow")
 
-    settings = large.Settings(k, method, iter_max, tol, batch_size)
+    settings = run.Settings(k, method, iter_max, tol, batch_size)
     best: Outcome | None = None
     with Progress("large_kmeans", "iterations") as progress:
 
@@ -157,7 +159,7 @@ def large_kmeans(
 
         for _ in range(nstart if isinstance(start, int) else 1):
             try:
-                outcome = large.run(data, start, settings, rng, report)
+                outcome = run.from_start(data, start, settings, rng, report)
             except TooFewRows:
                 raise ValueError(
                     f"more cluster centers than distinct data points. (k is {k})"
@@ -207,7 +209,7 @@ def _wrapped(rows: Rows, data: Data, outcome: Outcome, extremes: Floats | None =
 def _start(init: Any, rows: Rows, k: int, cosine: bool) -> Floats | int:
     if isinstance(init, str):
         seeding = _SEEDINGS[choice("init", init, _SEEDINGS)]
-        if seeding == large.PLUS_PLUS and not rows.source.is_in_memory:
+        if seeding == run.PLUS_PLUS and not rows.source.is_in_memory:
             raise ValueError("init='k-means++' needs the rows in memory; use 'k-means||'")
         return seeding
     table = read_table(init, "init", like=rows.schema)

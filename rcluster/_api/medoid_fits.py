@@ -9,11 +9,11 @@ from rcluster._algorithms.distance.spaces import EUCLIDEAN, JACCARD, MANHATTAN, 
 from rcluster._algorithms.quality.silhouette import Surroundings, widths_of_fit
 from rcluster._algorithms.scaling import Scaling, mean_and_absolute_deviation
 from rcluster._inputs.held import hold
+from rcluster._inputs.lookalikes import warn_of_empty_columns
 from rcluster._inputs.names import Names
-from rcluster._inputs.ranges import check_values
 from rcluster._inputs.recording import current_call
-from rcluster._inputs.suspicions import warn_of_empty_columns
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_values
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo
 from rcluster._runtime.arrays import Ints

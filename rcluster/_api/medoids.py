@@ -12,9 +12,9 @@ from rcluster._api.dist import dissimilarity_of
 from rcluster._api.objects import names_of, objects_of_rows, read_objects
 from rcluster._api.pam import search_medoids
 from rcluster._inputs.labels import read_labels
+from rcluster._inputs.lookalikes import refuse_if_condensed
 from rcluster._inputs.recording import records_call, was_given
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import refuse_if_condensed
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.measure import Measure

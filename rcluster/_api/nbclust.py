@@ -13,10 +13,10 @@ from rcluster._api.clusterers import Clusterer, begin_sweep, read_rows
 from rcluster._api.dist import given_dissimilarities, space_of_rows
 from rcluster._api.objects import names_of
 from rcluster._inputs.arguments import choice
+from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.names import matching
-from rcluster._inputs.ranges import check_values
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
+from rcluster._inputs.value_checks import check_values
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
 from rcluster._results.dissimilarity import Dissimilarity

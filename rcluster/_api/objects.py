@@ -10,10 +10,10 @@ from rcluster._algorithms.distance.storage import to_condensed
 from rcluster._api.dist import given_dissimilarities
 from rcluster._api.medoid_fits import Prepared, prepare
 from rcluster._inputs.arguments import choice
+from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.names import Names
-from rcluster._inputs.ranges import incomparable_rows
-from rcluster._inputs.suspicions import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import incomparable_rows
 from rcluster._results.dissimilarity import Dissimilarity
 
 KEEPS_DISS_BELOW = 100

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from rcluster._algorithms.components import principal_axes
 from rcluster._api.scale import scale_in_place
-from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import read_table
+from rcluster._inputs.value_checks import check_complete
 from rcluster._results.components import Prcomp
 
 

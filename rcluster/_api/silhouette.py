@@ -12,10 +12,10 @@ from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
 from rcluster._api.get_dist import CORRELATIONS, get_dist
 from rcluster._api.random import sample_int
 from rcluster._inputs.labels import read_labels
+from rcluster._inputs.lookalikes import warn_if_distances, warn_of_binary_columns
 from rcluster._inputs.names import Names, positions
 from rcluster._inputs.recording import current_call, records_call, was_given
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_if_distances, warn_of_binary_columns
 from rcluster._inputs.table import read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara

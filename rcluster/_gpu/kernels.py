@@ -5,7 +5,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from rcluster._algorithms.sources.points import LEAST_SQUARE
+from rcluster._algorithms.shards.transforms import LEAST_SQUARE
 from rcluster._runtime.simd import LINE
 
 CENTRES_IN_TILE = 64

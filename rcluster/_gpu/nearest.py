@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rcluster._algorithms.centres.labelling import Plan
-from rcluster._algorithms.centres.panels import Frame
+from rcluster._algorithms.assignment.methods import Plan
+from rcluster._algorithms.assignment.quantisation import Frame
 from rcluster._gpu.kernels import CENTRES_IN_TILE, code_length, screen, settle
 from rcluster._gpu.shards import DeviceBlock, to_device
 from rcluster._runtime.arrays import Floats

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rcluster._algorithms.centres import passes, survey
-from rcluster._algorithms.centres.labelling import Plan
-from rcluster._algorithms.centres.panels import Frame, frame_around
-from rcluster._algorithms.centres.totals import FixedPoint
-from rcluster._algorithms.sources.points import Transform
+from rcluster._algorithms.assignment.methods import Plan
+from rcluster._algorithms.assignment.quantisation import Frame, frame_around
+from rcluster._algorithms.large_kmeans import moments, passes
+from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint
+from rcluster._algorithms.shards import ranges
+from rcluster._algorithms.shards.transforms import Transform
 from rcluster._gpu.kernels import sums_of_squares
 from rcluster._gpu.nearest import Centres, Codes, encode
 from rcluster._gpu.shards import DeviceBlock, DeviceShard, to_device
@@ -34,9 +35,9 @@ class _Run:
     codes: dict[int, Codes] = field(default_factory=dict)
 
 
-@survey.ranges_of.register
-def _(shard: DeviceShard, transform: Transform) -> survey.Ranges:
-    def of_block(block: DeviceBlock) -> survey.Ranges:
+@ranges.ranges_of.register
+def _(shard: DeviceShard, transform: Transform) -> ranges.Ranges:
+    def of_block(block: DeviceBlock) -> ranges.Ranges:
         values = block.values(transform)
         counted = values[block.weights > 0] if shard.weights.size else values
         padded = pad(counted, (0, 0, 0, 1), value=torch.nan)  # there may be no such row
@@ -47,12 +48,12 @@ def _(shard: DeviceShard, transform: Transform) -> survey.Ranges:
         )
         unusable = (~values.isfinite().all(dim=1)).nonzero()[:1, 0].tolist()
         first = shard.offset + block.span.start + unusable[0] if unusable else np.inf
-        return survey.Ranges(lows, -highs, smallest, first)
+        return ranges.Ranges(lows, -highs, smallest, first)
 
-    return functools.reduce(survey.Ranges.merge, map(of_block, shard.blocks()))
+    return functools.reduce(ranges.Ranges.merge, map(of_block, shard.blocks()))
 
 
-@survey.column_totals.register
+@moments.column_totals.register
 def _(shard: DeviceShard, transform: Transform, form: FixedPoint, squared: bool) -> Ints:
     totals = to_device(form.zeros(1))
     for block in shard.blocks():

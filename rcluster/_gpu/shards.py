@@ -10,9 +10,9 @@ import triton
 from numpy.typing import NDArray
 from torch import Tensor
 
-from rcluster._algorithms.sources.memory import TensorReader
-from rcluster._algorithms.sources.points import Transform
-from rcluster._algorithms.sources.shards import Shard
+from rcluster._algorithms.shards.local import TensorReader
+from rcluster._algorithms.shards.source import Shard
+from rcluster._algorithms.shards.transforms import Transform, transformed
 from rcluster._gpu.kernels import code_length, sums_of_squares
 from rcluster._runtime.threads import run_blocks
 
@@ -47,8 +47,8 @@ class DeviceBlock(NamedTuple):
     def values(self, transform: Transform, chosen: Tensor | slice = slice(None)) -> Tensor:
         """Return rows as they are clustered. Each operation rounds once, as on the processor."""
         p = self.rows.shape[1]
-        values = self.rows[chosen].double() - to_device(transform.shift[:p])
-        values *= to_device(transform.scale[:p])
+        shift, scale = to_device(transform.shift[:p]), to_device(transform.scale[:p])
+        values = transformed(self.rows[chosen].double(), shift, scale, 1)
         if transform.cosine:
             values *= sums_of_squares(values, inverse_root=True)[:, None]
         return values

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import rcluster._gpu.passes  # noqa: F401  (registers the passes)
-from rcluster._algorithms.sources.shards import Shard, Source
+from rcluster._algorithms.shards.source import Shard, Source
 from rcluster._gpu.shards import DeviceShard
 
 _Result = TypeVar("_Result")

@@ -21,11 +21,11 @@ from rcluster._plot.figure import (
     line_type,
     plain,
 )
-from rcluster._plot.labels import geom_r_text
 from rcluster._plot.points import RASTER_ABOVE, point_layer
 from rcluster._plot.projection import project
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.shapes import SYMBOLS, default_shapes
+from rcluster._plot.text import geom_r_text
 from rcluster._results.partition import MedoidPartition
 from rcluster._runtime.conditions import warn
 

@@ -13,8 +13,8 @@ from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.gradients import scale_fill_lab
 from rcluster._plot.legibility import LEGIBLE_SIZE, LINE_INCHES, at_least
+from rcluster._plot.raster import geom_r_raster
 from rcluster._plot.rplot import RPlot
-from rcluster._plot.tiles import geom_r_raster
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Floats
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from plotnine import geom_rect
 
-from rcluster._plot.labels import Labels, geom_r_text
 from rcluster._plot.legibility import BeforeDrawing, line_height
+from rcluster._plot.text import Labels, geom_r_text
 
 _MOST_OF_PANEL = 0.45  # that names may take; longer ones get smaller letters
 _MEASURED = 20  # the names with the most letters

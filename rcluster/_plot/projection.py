@@ -11,8 +11,8 @@ from rcluster._algorithms.components import principal_axes
 from rcluster._inputs.held import hold
 from rcluster._inputs.labels import read_labels
 from rcluster._inputs.names import Names, positions
-from rcluster._inputs.ranges import check_values
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_values
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._results.base import Result

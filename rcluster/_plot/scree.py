@@ -10,9 +10,9 @@ from rcluster._inputs import arguments
 from rcluster._inputs.signatures import Count, checks_types
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Limits, Title
-from rcluster._plot.labels import geom_r_text
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
+from rcluster._plot.text import geom_r_text
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._results.components import Prcomp
 

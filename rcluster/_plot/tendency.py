@@ -11,10 +11,10 @@ from plotnine import ggplot
 from rcluster._algorithms.quality.hopkins import hopkins, hopkins_as_in_r
 from rcluster._api.dist import dist
 from rcluster._api.random import own_seed
-from rcluster._inputs.ranges import check_values
+from rcluster._inputs.lookalikes import warn_if_distances
 from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.suspicions import warn_if_distances
 from rcluster._inputs.table import read_table
+from rcluster._inputs.value_checks import check_values
 from rcluster._plot.distances import check_size, fviz_dist
 from rcluster._rbase.stream import stream
 from rcluster._results.dissimilarity import Dissimilarity

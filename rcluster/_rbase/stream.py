@@ -1,4 +1,4 @@
-"""R's one global random stream: MT19937 (Matsumoto and Nishimura 1998) with R's seeding."""
+"""R's one global random stream: the Mersenne Twister MT19937 (Matsumoto and Nishimura 1998)."""
 
 import os
 import secrets

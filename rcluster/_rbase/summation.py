@@ -64,6 +64,7 @@ def _by_row(series: Floats, term: int, centres: Floats | None, corrected: bool) 
 def _average(
     series: Floats, term: int, centres: Floats, corrected: bool, out: Floats, start: int, stop: int
 ) -> None:
+    """Average rows `start` to `stop` of `series` (count, length) into `out` (count,)."""
     for row in range(start, stop):
         estimate = extended(0)
         for correcting in range(2 if corrected else 1):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.centres.runs import OUT_OF_ITERATIONS
+from rcluster._algorithms.kmeans.runs import OUT_OF_ITERATIONS
 from rcluster._algorithms.scaling import Scaling
-from rcluster._algorithms.sources.points import Transform, new_transform
+from rcluster._algorithms.shards.transforms import Transform, new_transform
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import Names
 from rcluster._inputs.table import Schema
@@ -25,9 +25,9 @@ from rcluster._results.base import (
     size_list,
 )
 from rcluster._results.measure import Measure
+from rcluster._results.nearest_centres import nearest_centres
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._sources.labels import nearest_centres
-from rcluster._sources.rows import open_rows
+from rcluster._sources.opening import open_rows
 
 if TYPE_CHECKING:
     from plotnine import ggplot

@@ -10,12 +10,12 @@ from rcluster._algorithms.medoids.clara_assignment import nearest_medoids
 from rcluster._algorithms.scaling import Scaling
 from rcluster._inputs.held import Held
 from rcluster._inputs.names import Names
-from rcluster._inputs.ranges import check_values
 from rcluster._inputs.table import Schema, read_table
+from rcluster._inputs.value_checks import check_values
 from rcluster._results.base import labels_on
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._sources.labels import labels_by_block
-from rcluster._sources.rows import lives_outside_memory, open_rows
+from rcluster._sources.blockwise import labels_by_block
+from rcluster._sources.opening import lives_outside_memory, open_rows
 
 
 class MedoidModel(NamedTuple):

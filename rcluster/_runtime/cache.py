@@ -4,6 +4,7 @@ numba's own files go stale when a callee in another module changes, and are trus
 numbers the signatures, so two processes that compile at once can file one's code under the other's.
 """
 
+import functools
 import hashlib
 import pickle
 import uuid
@@ -13,6 +14,8 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+
+from rcluster._runtime.conditions import warn
 
 _KERNEL_FOLDERS = ("_runtime", "_rbase", "_algorithms")
 _CHECKSUM_BYTES = 32
@@ -71,9 +74,20 @@ class _KernelCache(caching.FunctionCache):
 
 def keep_compiled(dispatcher: Any) -> None:
     """Give a kernel its cache."""
-    # If numba's private parts have moved (AttributeError) or no folder is writable, go without.
-    with suppress(AttributeError, RuntimeError):
+    try:
         cache = _KernelCache(dispatcher.py_func)
-        del cache._cache_file
+        del cache._cache_file, dispatcher._cache
         cache._cache_file = CacheFiles(cache.cache_path, cache._impl.filename_base)
         dispatcher._cache = cache
+    except RuntimeError:  # no folder is writable
+        pass
+    except AttributeError:
+        _warn_of_lost_cache()
+
+
+@functools.cache
+def _warn_of_lost_cache() -> None:
+    warn(
+        f"rcluster cannot keep its compiled code with numba {numba.__version__}, so every process "
+        "will compile again; upgrade rcluster, or use an earlier numba"
+    )

@@ -4,22 +4,23 @@ import operator
 
 import numpy as np
 
-from rcluster._algorithms.centres.survey import Ranges, UnusableRow, find_ranges
-from rcluster._algorithms.sources.points import Transform
-from rcluster._algorithms.sources.shards import Shard, take
-from rcluster._inputs.ranges import describe_empty
+from rcluster._algorithms.shards.ranges import Ranges, UnusableRow, find_ranges
+from rcluster._algorithms.shards.source import Shard, take
+from rcluster._algorithms.shards.transforms import Transform, values_of
+from rcluster._inputs.value_checks import describe_empty
 from rcluster._runtime.arrays import Bools
-from rcluster._sources.rows import Rows
+from rcluster._sources.opening import Rows
 
 
-def checked_ranges(rows: Rows, transform: Transform) -> Ranges:
+def checked_ranges(rows: Rows, transform: Transform | None = None) -> Ranges:
     """Find the ranges of the transformed rows, or name the first row that cannot be clustered."""
     try:
         return find_ranges(rows.source, transform)
     except UnusableRow as error:
         row = error.args[0]
     with np.errstate(all="ignore"):
-        values = take(rows.source, np.array([row])).values(transform._replace(cosine=False))[0]
+        stored = take(rows.source, np.array([row])).rows
+        values = values_of(stored, transform and transform._replace(cosine=False))[0]
     faulty = np.flatnonzero(~np.isfinite(values))
     if faulty.size:
         empty = np.flatnonzero(rows.source.fold(_empty_columns, operator.and_))

@@ -12,8 +12,8 @@ from dask.base import get_scheduler
 from dask.delayed import delayed
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.memory import ArrayReader, working_type
-from rcluster._algorithms.sources.shards import Shard
+from rcluster._algorithms.shards.local import ArrayReader, working_type
+from rcluster._algorithms.shards.source import Shard
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.memory import available_bytes
 from rcluster._runtime.threads import on_this_thread

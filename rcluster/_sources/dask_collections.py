@@ -14,8 +14,8 @@ import pandas as pd
 from dask.delayed import delayed
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.memory import working_type
-from rcluster._algorithms.sources.shards import Taken
+from rcluster._algorithms.shards.local import working_type
+from rcluster._algorithms.shards.source import Taken
 from rcluster._inputs.names import Names
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.threads import on_this_thread
@@ -63,13 +63,13 @@ def _index_of(part: pd.DataFrame, places: Ints, rows: NDArray[Any]) -> pd.Index:
     return part.index.take(places)
 
 
-def labels_of_array(array: Any, label: Any, imposed: Mapping[int, int]) -> Any:
-    """Map ``label(rows, names)`` over the chunks; then give some positions the `imposed` labels."""
+def labels_of_array(array: Any, label: Any, medoid_labels: Mapping[int, int]) -> Any:
+    """Map ``label(rows, names)`` over the chunks; medoids, by their positions, keep their own."""
 
     def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
         first = block_info[0]["array-location"][0][0]
         labels = _labelled(label, rows, Names.numbered(len(rows), first))
-        for position, own in imposed.items():
+        for position, own in medoid_labels.items():
             if 0 <= position - first < len(rows):
                 labels[position - first] = own
         return labels
@@ -78,14 +78,14 @@ def labels_of_array(array: Any, label: Any, imposed: Mapping[int, int]) -> Any:
 
 
 def labels_of_frame(
-    frame: Any, parts: list[Any], array: Any, label: Any, imposed: Mapping[int, int]
+    frame: Any, parts: list[Any], array: Any, label: Any, medoid_labels: Mapping[int, int]
 ) -> Any:
     """Like `labels_of_array`, for the `frame` that became `parts` and then `array`."""
     meta = pd.Series(index=frame._meta.index, dtype=np.int64, name="cluster")
-    if imposed:  # positions have a meaning only in fixed partitions
+    if medoid_labels:  # positions have a meaning only in fixed partitions
         from dask.dataframe import from_delayed
 
-        pairs = zip(labels_of_array(array, label, imposed).to_delayed(), parts, strict=True)
+        pairs = zip(labels_of_array(array, label, medoid_labels).to_delayed(), parts, strict=True)
         series = [delayed(pd.Series)(labels, part.index, name="cluster") for labels, part in pairs]
         return from_delayed(series, meta, verify_meta=False)
     dtype = array.dtype

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.memory import working_type
-from rcluster._algorithms.sources.shards import VALUES_IN_BLOCK
+from rcluster._algorithms.shards.local import working_type
+from rcluster._algorithms.shards.source import VALUES_IN_BLOCK
 from rcluster._runtime.arrays import Ints
 
 _BYTES_IN_READ = 2**24

@@ -13,7 +13,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.shards import side_by_side
+from rcluster._algorithms.shards.source import side_by_side
 from rcluster._inputs.arguments import listing
 from rcluster._inputs.names import Names, positions
 from rcluster._sources.files import Watch, naming_the_file

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcluster._algorithms.sources.memory import ArrayReader, working_type
-from rcluster._algorithms.sources.shards import VALUES_IN_BLOCK, Reader, side_by_side
+from rcluster._algorithms.shards.local import ArrayReader, working_type
+from rcluster._algorithms.shards.source import VALUES_IN_BLOCK, Reader, side_by_side
 from rcluster._inputs.columns import numbers_of, with_plain_categories
 from rcluster._inputs.held import Held
 from rcluster._inputs.names import describe_column

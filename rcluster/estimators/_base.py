@@ -17,8 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rcluster._inputs.arguments import whole_number
 from rcluster._inputs.names import Names
-from rcluster._inputs.ranges import check_complete
 from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.value_checks import check_complete
 
 _FLOATS = (np.float64, np.float32)
 

@@ -41,7 +41,7 @@ _PICK_COST, _PICK_SPAN = 100, 8 * LANES
 class Square(NamedTuple):
     """Distances stored as a symmetric matrix with padded rows."""
 
-    matrix: Floats
+    matrix: Floats  # (n, padded n)
     n: int
 
     def distances(self, origin: int, start: int) -> Pack:
@@ -60,7 +60,7 @@ class Square(NamedTuple):
 class Condensed(NamedTuple):
     """Distances stored once for each pair, in the order of R's ``dist``."""
 
-    values: Floats
+    values: Floats  # (n (n - 1) / 2,)
     n: int
 
     def distances(self, origin: int, start: int) -> Pack:
@@ -114,11 +114,11 @@ class LowerTriangle(NamedTuple):
 class CompleteRows(NamedTuple):
     """Rows of finite numbers, under the Euclidean or Manhattan metric."""
 
-    columns: Floats
+    columns: Floats  # (p, padded n), here and below
     n: int
     metric: int
 
-    def tally(self, origin: int, start: int) -> tuple[Pack, Pack]:
+    def raw_sums(self, origin: int, start: int) -> tuple[Pack, Pack]:
         """Sum the squared or absolute differences."""
         columns, total = self.columns, splat(0.0)
         if self.metric == EUCLIDEAN:
@@ -132,7 +132,7 @@ class CompleteRows(NamedTuple):
 
     def distances(self, origin: int, start: int) -> Pack:
         """Compute distances, on which R's functions all agree for such rows."""
-        total, _ = tally(self, origin, start)
+        total, _ = raw_sums(self, origin, start)
         return sqrt(total) if self.metric == EUCLIDEAN else total
 
 
@@ -143,7 +143,7 @@ class IncompleteRows(NamedTuple):
     n: int
     metric: int
 
-    def tally(self, origin: int, start: int) -> tuple[Pack, Pack]:
+    def raw_sums(self, origin: int, start: int) -> tuple[Pack, Pack]:
         """Sum the squared or absolute differences over the variables both rows have."""
         total, shared = splat(0.0), splat(0.0)
         for variable in range(self.columns.shape[0]):
@@ -156,7 +156,7 @@ class IncompleteRows(NamedTuple):
 
     def distances(self, origin: int, start: int) -> Pack:
         """Scale the sum up to all variables, forming the ratio first as R does."""
-        total, shared = tally(self, origin, start)
+        total, shared = raw_sums(self, origin, start)
         total = total * (self.columns.shape[0] / shared)
         return sqrt(total) if self.metric == EUCLIDEAN else total
 
@@ -173,7 +173,7 @@ class JaccardRows(NamedTuple):
     metric: int
     met_empty_pair: Bools  # set once two rows with nothing present have been compared
 
-    def tally(self, origin: int, start: int) -> tuple[Pack, Pack]:
+    def raw_sums(self, origin: int, start: int) -> tuple[Pack, Pack]:
         """Find the share of present variables that only one of the rows has."""
         both, either, shared = splat(0.0), splat(0.0), splat(0.0)
         for variable in range(self.columns.shape[0]):
@@ -190,7 +190,7 @@ class JaccardRows(NamedTuple):
 
     def distances(self, origin: int, start: int) -> Pack:
         """Compute distances; NaN where two rows share no variable."""
-        total, shared = tally(self, origin, start)
+        total, shared = raw_sums(self, origin, start)
         return where(shared > 0, total, math.nan)
 
 
@@ -285,7 +285,7 @@ def distances(space: Space, origin: int, start: int) -> Pack:
 
 
 @method
-def tally(rows: ClusterRows, origin: int, start: int) -> tuple[Pack, Pack]:
+def raw_sums(rows: ClusterRows, origin: int, start: int) -> tuple[Pack, Pack]:
     """Return the distances before any scaling or root, and how many variables each rests on."""
     raise NotImplementedError
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from rcluster._algorithms.distance.spaces import (
 from rcluster._algorithms.distance.storage import fill_square_in_parallel
 from rcluster._algorithms.medoids.clara_assignment import (
     UNSCALED,
+    Assignment,
     assignment_cost,
     new_assignment,
     over_rows,
     score_kernel,
 )
-from rcluster._algorithms.medoids.clara_blocks import BlockedRows
 from rcluster._algorithms.medoids.clara_trials import (
     DONE,
     GATHER,
@@ -29,7 +29,7 @@ from rcluster._algorithms.medoids.clara_trials import (
     new_trial_status,
     run_trials,
 )
-from rcluster._algorithms.medoids.clusters import Clusters, number_clusters
+from rcluster._algorithms.medoids.numbering import Clusters, number_clusters
 from rcluster._algorithms.medoids.search import run_job
 from rcluster._algorithms.medoids.state import LEGACY, ORIGINAL, Search, new_search
 from rcluster._runtime.arrays import Floats, Ints
@@ -68,51 +68,85 @@ class ClaraFit(NamedTuple):
     cycled: bool
 
 
-def cluster_by_samples(
-    rows: ClusterRows,
-    rules: Rules,
-    r_stream: Ints | None,
-    observer: Observer | None = None,
-    blocked: BlockedRows | None = None,
-) -> ClaraFit | None:
-    """Run clara; return None if no sample has finite distances within it and to every row.
+class Population(Protocol):
+    """All the rows, from which samples are drawn and on which their medoids are scored."""
 
-    With `blocked`, `rows` gives only the shape and the metric.
-    """
-    n, k, size = rows.n, rules.k, rules.sample_size
+    @property
+    def rows(self) -> ClusterRows:
+        """Their space; its columns are read only if fetching costs nothing."""
+
+    @property
+    def fetch_cost(self) -> float:
+        """What it takes to get at the rows, in the units of `run_blocks`."""
+
+    @property
+    def scored_rows(self) -> int:
+        """How many costs `score` writes: one for each row, or their total alone."""
+
+    def variables(self, sample: Ints) -> Floats:
+        """Return the ascending rows `sample` as they are clustered, a line for each variable."""
+
+    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> None:
+        """Write the costs under `medoids`; infinity will do if they surely pass `best_total`."""
+
+    def clusters(self, medoids: Ints, rescaling: int, spare: Assignment) -> Clusters:
+        """Number the clusters by first appearance, and total their costs."""
+
+
+class HeldRows(NamedTuple):
+    """A population in memory."""
+
+    rows: ClusterRows
+    scored_rows: int
+    has_missing: bool
+    fetch_cost: float = 0
+
+    def variables(self, sample: Ints) -> Floats:
+        """Pick out the sample."""
+        return self.rows.columns[:, sample]
+
+    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> None:
+        """Score every row."""
+        over_rows(
+            self.rows, medoids.size, partial(score_kernel, self.rows, medoids, rescaling, out)
+        )
+
+    def clusters(self, medoids: Ints, rescaling: int, spare: Assignment) -> Clusters:
+        """Score every row, and number the clusters."""
+        self.score(medoids, rescaling, np.inf, spare)
+        slots, k = spare.slots[: self.rows.n], medoids.size
+        # With missing values R lets a medoid join an earlier one, even if that empties its cluster.
+        if not (self.has_missing and np.bincount(slots, minlength=k).all()):
+            slots[medoids] = np.arange(k)
+        return number_clusters(medoids, slots, spare.costs)
+
+
+def cluster_by_samples(
+    data: Population, rules: Rules, r_stream: Ints | None, observer: Observer | None
+) -> ClaraFit | None:
+    """Run clara; return None if no sample has finite distances within it and to every row."""
+    rows, k, size = data.rows, rules.k, rules.sample_size
     require_memory(12 * size * size, f"the distances in a sample of {size:,}", "lower 'sampsize'")
     sampled = rows._replace(columns=padded_zeros(len(rows.columns), size), n=size)
     square = Square(padded_zeros(size, size), size)
-    trials = _new_trials(rows, rules, r_stream, blocked is not None)
+    trials = _new_trials(data, rules, r_stream)
     search = new_search(size, k, ORIGINAL if rules.pam_like else LEGACY, swaps=True, tolerance=0.0)
-    search.status["scale_free"] = rules.mends_faults
-    _run(rows, sampled, square, search, trials, rules, observer, blocked)
-    status, medoids, scored = trials.status, trials.best_medoids, trials.scored
+    search.rules["scale_free"] = rules.mends_faults
+    _run(data, sampled, square, search, trials, rules, observer)
+    status = trials.status
     if not status["has_best"]:
         return None
 
-    best, rescaling = trials.best_sample, int(status["rescaling"])
-    sampled.columns[:, :size] = (
-        rows.columns[:, best] if blocked is None else blocked.variables(best)
-    )
+    sampled.columns[:, :size] = data.variables(trials.best_sample)
     fill_square_in_parallel(sampled, square)
-    if blocked is None:
-        over_rows(rows, k, partial(score_kernel, rows, medoids, rescaling, scored))
-        slots = scored.slots[:n]
-        # With missing values R lets a medoid join an earlier one, even if that empties its cluster.
-        if rules.rescaling == UNSCALED or not np.bincount(slots, minlength=k).all():
-            slots[medoids] = np.arange(k)
-        clusters = number_clusters(medoids, slots, scored.costs)
-    else:
-        clusters = blocked.clusters(medoids, rescaling)
     return ClaraFit(
-        clusters,
+        data.clusters(trials.best_medoids, int(status["rescaling"]), trials.scored),
         float(status["best_total"]),
         trials.best_sample,
         square,
         bool(status["swamped"]),
         bool(status["emptied"]),
-        bool(search.status["cycled"]),
+        bool(search.progress["cycled"]),
     )
 
 
@@ -127,12 +161,12 @@ def isolation_ratios(fit: ClaraFit) -> Floats:
     return ratios
 
 
-def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None, is_blocked: bool) -> Trials:
-    n, k, size = rows.n, rules.k, rules.sample_size
+def _new_trials(data: Population, rules: Rules, r_stream: Ints | None) -> Trials:
+    rows, n, k, size = data.rows, data.rows.n, rules.k, rules.sample_size
     status = new_trial_status()
     status["uses_r_stream"], status["best_total"] = r_stream is not None, np.inf
-    status["incomplete"] = rules.rescaling != UNSCALED and not is_blocked
-    status["blocked"] = is_blocked
+    status["scored_rows"], status["fetch_cost"] = data.scored_rows, data.fetch_cost
+    status["incomplete"] = rules.rescaling != UNSCALED and data.scored_rows == n
     if not (rules.mends_faults and isinstance(rows, JaccardRows)):
         status["rescaling"] = rules.rescaling
     return Trials(
@@ -143,25 +177,22 @@ def _new_trials(rows: ClusterRows, rules: Rules, r_stream: Ints | None, is_block
         medoids=np.empty(k, np.int64),
         best_sample=np.empty(size, np.int64),
         best_medoids=np.empty(k, np.int64),
-        scored=new_assignment(1 if is_blocked else n),
+        scored=new_assignment(data.scored_rows),
         occupied=np.empty(k, np.bool_),
     )
 
 
 def _run(
-    rows: ClusterRows,
+    data: Population,
     sampled: ClusterRows,
     square: Square,
     search: Search,
     trials: Trials,
     rules: Rules,
     observer: Observer | None,
-    blocked: BlockedRows | None,
 ) -> None:
     """Run all the trials, in batches short enough for Ctrl-C, doing the jobs they hand back."""
-    k, size, status = rules.k, rules.sample_size, trials.status
-    rescaling = int(status["rescaling"])
-    score_rows = partial(score_kernel, rows, trials.medoids, rescaling, trials.scored)
+    rows, k, size, status = data.rows, rules.k, rules.sample_size, trials.status
     samples = 1 if size == rows.n else rules.samples
     trial_cost = assignment_cost(rows, k) + _SEARCH_COST_PER_PAIR * size * size
     batch = 1 if observer else max(1, int(LONGEST_BLOCK / trial_cost))
@@ -174,13 +205,11 @@ def _run(
                     fill_square_in_parallel(sampled, square)
                 elif job == SEARCH:
                     run_job(square, search)
-                elif blocked is None:
-                    over_rows(rows, k, score_rows)
                 elif job == GATHER:
-                    sampled.columns[:, :size] = blocked.variables(trials.sample)
+                    sampled.columns[:, :size] = data.variables(trials.sample)
                 else:
-                    bound = float(status["best_total"])
-                    trials.scored.costs[0] = blocked.total(trials.medoids, rescaling, bound)
+                    rescaling, best_total = int(status["rescaling"]), float(status["best_total"])
+                    data.score(trials.medoids, rescaling, best_total, trials.scored)
             progress.advance(last - done)
             if observer is not None:
                 best = trials.best_medoids if status["has_best"] else None

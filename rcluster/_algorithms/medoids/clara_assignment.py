@@ -15,7 +15,7 @@ from rcluster._algorithms.distance.spaces import (
     IncompleteRows,
     JaccardRows,
     pair_cost,
-    tally,
+    raw_sums,
 )
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel, step
@@ -118,7 +118,7 @@ def label(
     for i in range(start, stop, LANES):
         least, winner = splat(math.nan), splat(0)
         for slot in range(medoids.size):
-            value, shared = tally(rows, medoids[slot], i)
+            value, shared = raw_sums(rows, medoids[slot], i)
             if rows.metric == EUCLIDEAN:
                 value = sqrt(value)
             value = _rescaled(value, shared, len(rows.columns), rescaling)
@@ -151,7 +151,7 @@ def mend_labels(
 
 @inlined
 def _score(rows: ClusterRows, medoid: int, start: int, rescaling: int) -> Pack:
-    total, shared = tally(rows, medoid, start)
+    total, shared = raw_sums(rows, medoid, start)
     return where(shared > 0, _rescaled(total, shared, len(rows.columns), rescaling), math.nan)
 
 

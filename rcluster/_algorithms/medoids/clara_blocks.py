@@ -19,11 +19,10 @@ from rcluster._algorithms.medoids.clara_assignment import (
     new_assignment,
     score_kernel,
 )
-from rcluster._algorithms.medoids.clusters import Clusters, Numbering, new_numbering
+from rcluster._algorithms.medoids.numbering import Clusters, Numbering, new_numbering
 from rcluster._algorithms.medoids.state import EPSILON
 from rcluster._algorithms.scaling import Scaling
-from rcluster._algorithms.sources.points import new_transform
-from rcluster._algorithms.sources.shards import Block, Shard, Source, take
+from rcluster._algorithms.shards.source import Block, Shard, Source, take
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.simd import padded_zeros
 
@@ -66,11 +65,13 @@ class Medoids(NamedTuple):
 
 
 class BlockedRows(NamedTuple):
-    """The rows of a source, as `cluster_by_samples` asks about them."""
+    """A population that lies in a source."""
 
     source: Source
     scaling: Scaling | None
-    metric: int
+    rows: ClusterRows  # without columns
+    fetch_cost: float = np.inf
+    scored_rows: int = 1
 
     def variables(self, sample: Ints) -> Floats:
         """Fetch the ascending rows `sample` as they are clustered, a line for each variable."""
@@ -83,20 +84,19 @@ class BlockedRows(NamedTuple):
         """Fetch medoids, in the given order."""
         order = positions.argsort()
         rows = take(self.source, positions[order]).rows[order.argsort()]
-        return Medoids(positions.copy(), rows, self.scaling, self.metric, rescaling)
+        return Medoids(positions.copy(), rows, self.scaling, self.rows.metric, rescaling)
 
-    def total(self, positions: Ints, rescaling: int, best_total: float) -> float:
-        """Return R's total cost under these medoids, or infinity if it is surely above the best."""
-        medoids, n = self.medoids(positions, rescaling), self.source.shape[0]
-        estimate = self.source.fold(_rough_total, operator.add, medoids)
-        if estimate * (1 - 2 * n * EPSILON) > best_total:
-            return np.inf
-        return self.source.chain(_add_costs, 0.0, medoids)
+    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> None:
+        """Write R's total cost, or infinity if it is surely above the best."""
+        fetched = self.medoids(medoids, rescaling)
+        estimate = self.source.fold(_rough_total, operator.add, fetched)
+        is_worse = estimate * (1 - 2 * self.rows.n * EPSILON) > best_total
+        out.costs[0] = np.inf if is_worse else self.source.chain(_add_costs, 0.0, fetched)
 
-    def clusters(self, positions: Ints, rescaling: int) -> Clusters:
-        """Number the clusters by first appearance, and total their costs."""
-        medoids = self.medoids(positions, rescaling)
-        return self.source.chain(_number, new_numbering(positions.copy()), medoids).clusters
+    def clusters(self, medoids: Ints, rescaling: int, spare: Assignment) -> Clusters:
+        """Number the clusters from shard to shard."""
+        fetched = self.medoids(medoids, rescaling)
+        return self.source.chain(_number, new_numbering(medoids.copy()), fetched).clusters
 
     def census(self, medoids: Medoids) -> tuple[Ints, Ints]:
         """Return the clusters' sizes as R labels them and as mended, and the rows that differ."""
@@ -133,14 +133,14 @@ def _scored(shard: Shard, medoids: Medoids) -> Assignment:
         scored = scored or Assignment(np.empty(n, np.int32), np.empty(n))
 
         def of_block(block: Block) -> int:
-            space, places = medoids.beside(block.points.rows)
+            space, places = medoids.beside(block.rows)
             found = new_assignment(space.n)
             score_kernel(space, places, medoids.rescaling, found, 0, space.n)
             scored.slots[block.span] = found.slots[: space.n]
             scored.costs[block.span] = found.costs[: space.n]
             return 0
 
-        shard.each_block(of_block, max, new_transform(p), 3 * p * len(medoids.rows))
+        shard.each_block(of_block, max, 3 * p * len(medoids.rows))
         medoids.keep_themselves(scored.slots, shard.offset)
     shard.cache["scored"] = medoids.positions, scored
     return scored
@@ -167,12 +167,12 @@ def _number(shard: Shard, medoids: Medoids, numbering: Numbering) -> Numbering:
 
 def _census(shard: Shard, medoids: Medoids) -> tuple[Ints, Ints]:
     def of_block(block: Block) -> tuple[Ints, Ints]:
-        both = medoids.label(block.points.rows, block.first)
+        both = medoids.label(block.rows, block.first)
         sizes = np.array([np.bincount(labels, minlength=len(medoids.rows)) for labels in both])
         return sizes, block.first + np.flatnonzero(both[0] != both[1])
 
     p = shard.reader.shape[1]
-    return shard.each_block(of_block, _merge_censuses, new_transform(p), 3 * p * len(medoids.rows))
+    return shard.each_block(of_block, _merge_censuses, 3 * p * len(medoids.rows))
 
 
 def _merge_censuses(a: tuple[Ints, Ints], b: tuple[Ints, Ints]) -> tuple[Ints, Ints]:

@@ -27,7 +27,8 @@ new_trial_status = record_factory(
     uses_r_stream=np.bool_,
     rescaling=np.int64,
     incomplete=np.bool_,
-    blocked=np.bool_,  # the caller fetches samples, and gives each total as the only cost
+    fetch_cost=np.float64,  # as in `Population`
+    scored_rows=np.int64,
     stage=np.int64,
     drawn=np.int64,
     own_seed=np.int64,
@@ -67,12 +68,16 @@ def run_trials(
         if status.stage == DRAW:
             if status.drawn >= last:
                 return DONE
-            _draw(rows, sampled, trials)
-            status.stage = MEASURE
-            if status.blocked:
+            kept = trials.best_medoids[: k if status.has_best else 0]
+            draw_sample(status, trials.r_stream, rows.n, kept, trials.left_out, trials.sample)
+            status.stage, status.drawn = MEASURE, status.drawn + 1
+            if status.fetch_cost >= WORTH_THREADS:
                 return GATHER
+            for variable in range(len(rows.columns)):
+                for place, row in enumerate(trials.sample):
+                    sampled.columns[variable, place] = rows.columns[variable, row]
         elif status.stage == MEASURE:
-            status.stage, search.status.job = SEARCH, START
+            status.stage, search.progress.job = SEARCH, START
             if square_cost(sampled) >= WORTH_THREADS:
                 return MEASURE
             fill_square(sampled, square, 0, square.n)
@@ -80,31 +85,20 @@ def run_trials(
             if advance(square, search, float(LONGEST_BLOCK)):
                 return SEARCH
             status.stage = DRAW
-            if abs(search.status.survey_total) < math.inf and _has_new_medoids(search, trials):
+            if abs(search.progress.grand_total) < math.inf and _has_new_medoids(search, trials):
                 status.stage = JUDGE
-                if status.blocked or assignment_cost(rows, k) >= WORTH_THREADS:
+                if status.fetch_cost + assignment_cost(rows, k) >= WORTH_THREADS:
                     return SCORE
                 score(rows, trials.medoids, status.rescaling, trials.scored, 0, rows.n)
         else:
-            _keep_if_best(trials, 1 if status.blocked else rows.n)
+            _keep_if_best(trials, status.scored_rows)
             status.stage = DRAW
-
-
-@merged
-def _draw(rows: ClusterRows, sampled: ClusterRows, trials: Trials) -> None:
-    status, sample = trials.status, trials.sample
-    kept = trials.best_medoids[: trials.medoids.size if status.has_best else 0]
-    draw_sample(status, trials.r_stream, rows.n, kept, trials.left_out, sample)
-    status.drawn += 1
-    for variable in range(0 if status.blocked else len(rows.columns)):
-        for place in range(sample.size):
-            sampled.columns[variable, place] = rows.columns[variable, sample[place]]
 
 
 @merged
 def _has_new_medoids(search: Search, trials: Trials) -> bool:
     """Take the search's medoids. The best ones often recur, and cannot beat themselves."""
-    trials.status.swamped |= search.status.swamped
+    trials.status.swamped |= search.progress.swamped
     sort_medoids(search, trials.sample.size)
     new = not trials.status.has_best
     for slot in range(trials.medoids.size):

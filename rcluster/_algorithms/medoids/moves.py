@@ -13,28 +13,28 @@ from rcluster._runtime.jit import merged, step
 @merged
 def pick(space: Space, search: Search) -> None:
     """Add the contender that gains most to the medoids; the last one on ties."""
-    status, winner = search.status, 0
-    for place in range(status.job_size):
+    progress, winner = search.progress, 0
+    for place in range(progress.job_size):
         if search.changes[place] <= search.changes[winner]:
             winner = place
-    _place(space, search, status.chosen, search.contenders[winner, 1])
+    _place(space, search, progress.chosen, search.contenders[winner, 1])
 
 
 @merged
 def swap(space: Space, search: Search, winner: int) -> None:
     """Make the swap of contender `winner`, and in the variants that do so, follow it up."""
-    status, change = search.status, search.changes[winner]
+    progress, change = search.progress, search.changes[winner]
     while change < threshold(search):
         slot, candidate = search.contenders[winner, 0], search.contenders[winner, 1]
-        running_total = status.total + change
+        running_total = progress.total + change
         _place(space, search, slot, candidate)
-        if status.variant != F_3 and status.variant != EAGER:
-            status.total = search.moves[status.moves - 1, 2] = running_total
-        if status.variant != F_4 and status.variant != F_5:
+        if search.rules.variant != F_3 and search.rules.variant != EAGER:
+            progress.total = search.moves[progress.moves - 1, 2] = running_total
+        if search.rules.variant != F_4 and search.rules.variant != F_5:
             return
 
         # Each other slot's best candidate gets its turn, at its change under the new medoids.
-        for place in range(status.job_size):
+        for place in range(progress.job_size):
             if search.contenders[place, 0] == slot:
                 search.changes[place] = math.inf
         winner = best_contender(search)
@@ -47,9 +47,9 @@ def swap(space: Space, search: Search, winner: int) -> None:
 @step
 def best_contender(search: Search) -> int:
     """Return the contender that the variant prefers among those that gain, or -1."""
-    variant, contenders = search.status.variant, search.contenders
+    variant, contenders = search.rules.variant, search.contenders
     winner, best = -1, (math.inf, math.inf, math.inf)
-    for place in range(search.status.job_size):
+    for place in range(search.progress.job_size):
         slot, candidate, change = contenders[place, 0], contenders[place, 1], search.changes[place]
         if variant == ORIGINAL or variant == LEGACY:
             rank = (change, float(candidate), float(search.medoids[slot]))
@@ -70,14 +70,14 @@ def is_cycling(search: Search) -> bool:
 
     Rounding can make equivalent medoids swap for ever, in which case R never returns.
     """
-    status, medoids, marked = search.status, search.medoids, search.marked
-    same: bool = status.swap_count > 0 and status.cursor == status.marked_cursor
+    progress, medoids, marked = search.progress, search.medoids, search.marked
+    same: bool = progress.swap_count > 0 and progress.cursor == progress.marked_cursor
     for slot in range(medoids.size):
         same = same and medoids[slot] == marked[slot]
-    status.cycled |= same
-    status.swap_count += 1
-    if status.swap_count & (status.swap_count - 1) == 0:
-        status.marked_cursor = status.cursor
+    progress.cycled |= same
+    progress.swap_count += 1
+    if progress.swap_count & (progress.swap_count - 1) == 0:
+        progress.marked_cursor = progress.cursor
         for slot in range(medoids.size):
             marked[slot] = medoids[slot]
     return same
@@ -85,17 +85,17 @@ def is_cycling(search: Search) -> bool:
 
 @step
 def _place(space: Space, search: Search, slot: int, newcomer: int) -> None:
-    status, medoids = search.status, search.medoids
+    progress, medoids = search.progress, search.medoids
     leaver, known = -1, 0
-    if status.swapping:
+    if progress.swapping:
         leaver = medoids[slot]
         search.barred[leaver] = 0.0
     else:
-        known = status.chosen
-        status.chosen += 1
+        known = progress.chosen
+        progress.chosen += 1
     medoids[slot], search.barred[newcomer] = newcomer, math.inf
-    find_neighbours(space, medoids[: status.chosen], known, status.far, search.neighbours)
-    status.total = sum_neighbours(search, space.n)
-    move = search.moves[status.moves]
-    move[0], move[1], move[2] = leaver, newcomer, status.total
-    status.moves += 1
+    find_neighbours(space, medoids[: progress.chosen], known, progress.far, search.neighbours)
+    progress.total = sum_neighbours(search, space.n)
+    move = search.moves[progress.moves]
+    move[0], move[1], move[2] = leaver, newcomer, progress.total
+    progress.moves += 1

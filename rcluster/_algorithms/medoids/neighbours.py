@@ -45,17 +45,17 @@ def sum_neighbours(search: Search, n: int) -> float:
 
     The total and the removal costs enter R's formulas, so they add the objects in order.
     """
-    neighbours, slots, status = search.neighbours, search.slots, search.status
+    neighbours, slots, progress = search.neighbours, search.slots, search.progress
     for slot in range(slots.shape[1]):
         slots[REMOVAL_COST, slot] = slots[OWNED_TOTAL, slot] = 0.0
     total = 0.0
     for j in range(n):
         nearest = neighbours[NEAREST, j]
         total += nearest
-        if status.swapping:
+        if progress.swapping:
             # clara's old SWAP overlooks the second medoid unless it ties with the first.
-            if status.variant == LEGACY and neighbours[SECOND, j] > nearest:
-                neighbours[SECOND, j] = status.far
+            if search.rules.variant == LEGACY and neighbours[SECOND, j] > nearest:
+                neighbours[SECOND, j] = progress.far
             slot = int(neighbours[OWNER, j])
             slots[REMOVAL_COST, slot] += neighbours[SECOND, j] - nearest
             slots[OWNED_TOTAL, slot] += nearest

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.distance.spaces import Space
-from rcluster._algorithms.medoids.clusters import Clusters, number_clusters
 from rcluster._algorithms.medoids.neighbours import find_neighbours
+from rcluster._algorithms.medoids.numbering import Clusters, number_clusters
 from rcluster._algorithms.medoids.search import advance_kernel, run_job
 from rcluster._algorithms.medoids.state import (
     EPSILON,
@@ -69,22 +69,22 @@ def partition(
     n = space.n
     require_memory(search_bytes(n, k), f"pam with {n:,} objects and k = {k:,}", "use clara")
     search = new_search(n, k, variant, swaps=swaps, tolerance=16 * EPSILON)
-    status = search.status
-    status["screens"], status["scale_free"] = not signed, scale_free
+    progress = search.progress
+    search.rules["screens"], search.rules["scale_free"] = not signed, scale_free
 
     best_total, swamped = math.inf, False
-    with Progress("pam", "distances") as progress:
+    with Progress("pam", "distances") as bar:
         for start in starts:
-            _search_from(space, search, start, progress, observer)
+            _search_from(space, search, start, bar, observer)
             swamped |= _is_swamped(search, n)
-            if status["total"] / n < best_total / n:
+            if progress["total"] / n < best_total / n:
                 medoids = np.sort(search.medoids)
-                start_total, best_total = float(status["start_total"]), float(status["total"])
+                start_total, best_total = float(progress["start_total"]), float(progress["total"])
 
     labels, costs = np.empty(n, np.int32), np.empty(n)
     _assign(space, medoids, search.neighbours, labels, costs)
     clusters = number_clusters(medoids, labels, costs)
-    return PamFit(labels, clusters, start_total, best_total, swamped, bool(status["cycled"]))
+    return PamFit(labels, clusters, start_total, best_total, swamped, bool(progress["cycled"]))
 
 
 def cluster_extents(labels: Ints, sizes: Ints, extremes: Floats) -> tuple[Floats, Floats, Ints]:
@@ -96,31 +96,31 @@ def cluster_extents(labels: Ints, sizes: Ints, extremes: Floats) -> tuple[Floats
 
 
 def _search_from(
-    space: Space, search: Search, start: Ints | None, progress: Progress, observer: Observer | None
+    space: Space, search: Search, start: Ints | None, bar: Progress, observer: Observer | None
 ) -> None:
-    status = search.status
-    status["job"], status["builds"] = START, start is None
+    progress = search.progress
+    progress["job"], search.rules["builds"] = START, start is None
     if start is not None:
         search.medoids[:] = start
     while True:
         unfinished = advance_kernel(space, search, 0.0 if observer else float(LONGEST_BLOCK))
         if observer is not None:
-            for leaver, newcomer, total in search.moves[: status["moves"]].tolist():
+            for leaver, newcomer, total in search.moves[: progress["moves"]].tolist():
                 observer(int(leaver), int(newcomer), total)
         if not unfinished:
             break
-        run_job(space, search, progress)
-    if not math.isfinite(status["survey_total"]):
-        raise UnusableDistances(infinite=math.isinf(status["survey_total"]))
+        run_job(space, search, bar)
+    if not math.isfinite(progress["grand_total"]):
+        raise UnusableDistances(infinite=math.isinf(progress["grand_total"]))
 
 
 def _is_swamped(search: Search, n: int) -> bool:
-    status = search.status
-    if search.medoids.size == 1 and status["swapping"] and status["largest"] < _TINY_DISTANCES:
+    progress = search.progress
+    if search.medoids.size == 1 and progress["swapping"] and progress["largest"] < _TINY_DISTANCES:
         # A lone medoid has the stand-in for its second neighbour throughout SWAP.
-        excess = abs(status["total"] - status["least_sum"])
-        return bool(status["screens"] and excess > rounding_bound(n, n * status["largest"]))
-    return bool(status["swamped"])
+        excess = abs(progress["total"] - progress["least_sum"])
+        return bool(search.rules["screens"] and excess > rounding_bound(n, n * progress["largest"]))
+    return bool(progress["swamped"])
 
 
 @kernel

@@ -1,8 +1,37 @@
-"""BUILD and SWAP (Kaufman and Rousseeuw 1990, chapter 2), as a sequence of jobs.
+"""PAM's BUILD and SWAP (Kaufman and Rousseeuw 1990, chapter 2), as a sequence of jobs.
 
 Each round tabulates estimates, shortlists the pairs that may win, settles those in R's
 arithmetic and makes R's move. `advance` does small jobs itself and returns to Python for large
-ones, which `run_job` spreads over threads.
+ones, which `run_job` spreads over threads. `tests/test_textbook_pam.py` is the plain algorithm.
+
+The jobs are in capitals, and `_plan_next_job` does what stands on the arrows::
+
+    START --> SUM_DISTANCES --(medoids are given: end BUILD)--------------------+
+                   |                                                           |
+               shortlist                                                       v
+                   v                                                       TABULATE <--+
+                SETTLE <------------------------shortlist----------------------+       |
+                   |                                                                   |
+                   +--(BUILD: pick a medoid; after the k-th, set up SWAP)--------------+
+                   +--(SWAP: a contender gains, so swap)-------------------------------+
+                   +--(SWAP: none gains, or the medoids recur)--> FINISHED
+
+R's seven variants of SWAP differ in their rounding (`exact.py`) and their choice (`moves.py`):
+
+=======  ========  ===========================  =================================================
+pamonce  Constant  In the papers                Each round swaps
+=======  ========  ===========================  =================================================
+0        ORIGINAL  PAM                          the best pair: first candidate, then first medoid
+1        O_1       Reynolds and others (2006)   the best pair: first slot, then first candidate
+2        O_2       the same, own term first     the same
+3        F_3       FastPAM1                     the best pair: first candidate, then first slot
+4        F_4       FastPAM2                     each slot's best candidate, while it still gains
+5        F_5       FastPAM2, own term first     the same
+6        EAGER     FasterPAM                    the first candidate that gains, scanning in a ring
+=======  ========  ===========================  =================================================
+
+FastPAM and FasterPAM are by Schubert and Rousseeuw (2019, 2021). An eighth, LEGACY, is clara's
+without ``pamLike``: PAM's choice, but blind to an object's second medoid unless the two are tied.
 """
 
 import math
@@ -18,7 +47,7 @@ from rcluster._algorithms.medoids.state import (
     FINISHED,
     SETTLE,
     START,
-    SURVEY,
+    SUM_DISTANCES,
     TABULATE,
     Search,
 )
@@ -26,7 +55,7 @@ from rcluster._algorithms.medoids.tables import (
     plan_update,
     remember_neighbours,
     rounding_bound,
-    survey,
+    sum_distances,
     tabulate,
 )
 from rcluster._runtime.jit import inlined, kernel, merged
@@ -46,46 +75,46 @@ def advance(space: Space, search: Search, allowance: float) -> bool:
     """
     while True:
         _plan_next_job(space, search)
-        if search.status.job == FINISHED:
+        if search.progress.job == FINISHED:
             return False
         cost = job_cost(space, search)
         allowance -= cost + _SERIAL_ADDITION_COST * space.n * search.medoids.size
         if cost >= WORTH_THREADS or allowance < 0:
             return True
-        _work(space, search, 0, search.status.job_size)
+        _work(space, search, 0, search.progress.job_size)
 
 
-def run_job(space: Space, search: Search, progress: Progress | None = None) -> None:
+def run_job(space: Space, search: Search, bar: Progress | None = None) -> None:
     """Do the job at which `advance` stopped, counting the distances it reads."""
-    status = search.status
-    each = int(status["changed"]) if status["job"] == TABULATE else space.n
+    progress = search.progress
+    each = int(progress["changed"]) if progress["job"] == TABULATE else space.n
     run_blocks(
         lambda start, stop: _work_kernel(space, search, start, stop),
-        int(status["job_size"]),
+        int(progress["job_size"]),
         job_cost(space, search),
-        multiple=1 if status["job"] == SETTLE else LANES,
-        advance=None if progress is None else lambda done: progress.advance(done * each),
+        multiple=1 if progress["job"] == SETTLE else LANES,
+        advance=None if bar is None else lambda done: bar.advance(done * each),
     )
 
 
 @inlined
 def job_cost(space: Space, search: Search) -> float:
     """Return the cost of the pending job, in the units of `run_blocks`."""
-    status = search.status
-    each = status["changed"] if status["job"] == TABULATE else space.n
-    extra = _SERIAL_ADDITION_COST if status["job"] == SETTLE else 10
-    return float(status["job_size"]) * float(each) * (pair_cost(space) + extra)
+    progress = search.progress
+    each = progress["changed"] if progress["job"] == TABULATE else space.n
+    extra = _SERIAL_ADDITION_COST if progress["job"] == SETTLE else 10
+    return float(progress["job_size"]) * float(each) * (pair_cost(space) + extra)
 
 
 @merged
 def _work(space: Space, search: Search, start: int, stop: int) -> None:
-    status = search.status
-    if status.job == SURVEY:
-        survey(space, search, start, stop)
-    elif status.job == TABULATE:
-        tabulate(space, search, status.window + start, status.window + stop)
+    progress = search.progress
+    if progress.job == SUM_DISTANCES:
+        sum_distances(space, search, start, stop)
+    elif progress.job == TABULATE:
+        tabulate(space, search, progress.window + start, progress.window + stop)
     else:
-        formula = status.variant if status.swapping else PICK
+        formula = search.rules.variant if progress.swapping else PICK
         for place in range(start, stop):
             slot, candidate = search.contenders[place, 0], search.contenders[place, 1]
             search.changes[place] = exact_change(space, search, formula, slot, candidate)
@@ -105,85 +134,87 @@ def _work_kernel(space: Space, search: Search, start: int, stop: int) -> None:
 @merged
 def _plan_next_job(space: Space, search: Search) -> None:
     """Act on the job that has just been done, and set the next."""
-    status, n, k = search.status, space.n, search.medoids.size
-    done, status.moves = status.job, 0
+    progress, n, k = search.progress, space.n, search.medoids.size
+    done, progress.moves = progress.job, 0
     if done == START:
-        status.job, status.job_size = SURVEY, n
+        progress.job, progress.job_size = SUM_DISTANCES, n
         return
     if done == TABULATE:
         remember_neighbours(search)
-        status.job, status.job_size = SETTLE, shortlist(search)
+        progress.job, progress.job_size = SETTLE, shortlist(search)
         return
 
-    status.job = FINISHED
-    if done == SURVEY:
+    progress.job = FINISHED
+    if done == SUM_DISTANCES:
         if not _take_stock(space, search):
             return
-        if status.builds:
-            status.job, status.job_size = SETTLE, shortlist(search)
+        if search.rules.builds:
+            progress.job, progress.job_size = SETTLE, shortlist(search)
             return
-    elif not status.swapping:
+    elif not progress.swapping:
         pick(space, search)
-        if status.chosen == 1:
+        if progress.chosen == 1:
             _check_first_pick(search, n)
     elif not _swap_or_scan_on(space, search):
         return
 
-    if status.chosen == k and not status.swapping and not _begin_swapping(space, search):
+    if progress.chosen == k and not progress.swapping and not _begin_swapping(space, search):
         return
-    if status.swapping and status.variant == EAGER:
+    if progress.swapping and search.rules.variant == EAGER:
         _move_window(search, n)
-    plan_update(search, n, abs(status.total))
-    status.job, status.job_size = TABULATE, status.window_end - status.window
+    plan_update(search, n, abs(progress.total))
+    progress.job, progress.job_size = TABULATE, progress.window_end - progress.window
 
 
 @merged
 def _take_stock(space: Space, search: Search) -> bool:
-    """Set up from the survey; return False if some distance is missing or infinite."""
-    status, n, k = search.status, space.n, search.medoids.size
+    """Set up from the sums of distances; return False if some distance is missing or infinite."""
+    progress, n, k = search.progress, space.n, search.medoids.size
     largest = all_sums = 0.0
-    status.least_sum = math.inf
+    progress.least_sum = math.inf
     for j in range(n):
         largest = max(largest, search.tables[0, j])
         all_sums += search.tables[k, j]
-        status.least_sum = min(status.least_sum, search.tables[k, j])
-    status.far = 1.1 * largest + (largest if status.scale_free else 1.0)
-    status.survey_total = all_sums + n * status.far
-    if not abs(status.survey_total) < math.inf:
+        progress.least_sum = min(progress.least_sum, search.tables[k, j])
+    progress.far = 1.1 * largest + (largest if search.rules.scale_free else 1.0)
+    progress.grand_total = all_sums + n * progress.far
+    if not abs(progress.grand_total) < math.inf:
         return False
 
     for j in range(search.barred.size):
         search.barred[j] = 0.0 if j < n else math.inf
-    status.chosen = 0 if status.builds else k
-    for slot in range(status.chosen):
+    progress.chosen = 0 if search.rules.builds else k
+    for slot in range(progress.chosen):
         search.barred[search.medoids[slot]] = math.inf
-    status.swapping, status.swamped, status.blank = False, False, True
-    status.window, status.window_end, status.largest = 0, n, largest
-    find_neighbours(space, search.medoids[: status.chosen], 0, status.far, search.neighbours)
-    status.total = sum_neighbours(search, n)
-    search.slots[ERROR, 0] = rounding_bound(n, n * status.far) if status.screens else math.inf
+    progress.swapping, progress.swamped, progress.blank = False, False, True
+    progress.window, progress.window_end, progress.largest = 0, n, largest
+    find_neighbours(space, search.medoids[: progress.chosen], 0, progress.far, search.neighbours)
+    progress.total = sum_neighbours(search, n)
+    search.slots[ERROR, 0] = (
+        rounding_bound(n, n * progress.far) if search.rules.screens else math.inf
+    )
     return True
 
 
 @merged
 def _check_first_pick(search: Search, n: int) -> None:
     """Notice if the pick is worse than rounding at the distances' own scale could explain."""
-    status = search.status
-    excess = status.total - status.least_sum
-    status.swamped = status.screens and excess > rounding_bound(n, n * status.largest)
+    progress = search.progress
+    excess = progress.total - progress.least_sum
+    progress.swamped = search.rules.screens and excess > rounding_bound(n, n * progress.largest)
 
 
 @merged
 def _begin_swapping(space: Space, search: Search) -> bool:
-    """Leave the start behind; return False if no swapping is wanted."""
-    status, n = search.status, space.n
-    status.start_total = status.total
-    if not status.swaps or (status.builds and search.medoids.size == 1):
+    """End BUILD and set up SWAP; return False if no swapping is wanted."""
+    progress, n = search.progress, space.n
+    progress.start_total = progress.total
+    if not search.rules.swaps or (search.rules.builds and search.medoids.size == 1):
         return False
-    status.swapping = status.blank = True
-    status.swap_count, status.cursor, status.unvisited = 0, 0, n
+    progress.swapping = progress.blank = True
+    progress.swap_count, progress.cursor, progress.unvisited = 0, 0, n
     sort_medoids(search, n)
-    find_neighbours(space, search.medoids[: status.chosen], 0, status.far, search.neighbours)
+    find_neighbours(space, search.medoids[: progress.chosen], 0, progress.far, search.neighbours)
     sum_neighbours(search, n)
     return True
 
@@ -191,23 +222,23 @@ def _begin_swapping(space: Space, search: Search) -> bool:
 @merged
 def _swap_or_scan_on(space: Space, search: Search) -> bool:
     """Make the best swap, if it is good enough; return False when the search is over."""
-    status, winner = search.status, best_contender(search)
+    progress, winner = search.progress, best_contender(search)
     if winner < 0:
-        if status.variant != EAGER:
+        if search.rules.variant != EAGER:
             return False
-        status.unvisited -= status.scan_end - status.cursor
-        status.cursor = status.scan_end % space.n
-        return bool(status.unvisited > 0)
-    if status.variant == EAGER:
-        status.cursor, status.unvisited = (search.contenders[winner, 1] + 1) % space.n, space.n
+        progress.unvisited -= progress.scan_end - progress.cursor
+        progress.cursor = progress.scan_end % space.n
+        return bool(progress.unvisited > 0)
+    if search.rules.variant == EAGER:
+        progress.cursor, progress.unvisited = (search.contenders[winner, 1] + 1) % space.n, space.n
     swap(space, search, winner)
-    return status.moves > 0 and not is_cycling(search)
+    return progress.moves > 0 and not is_cycling(search)
 
 
 @merged
 def _move_window(search: Search, n: int) -> None:
-    status = search.status
-    window = status.cursor - status.cursor % _EAGER_WINDOW
-    status.blank = status.blank or window != status.window
-    status.window, status.window_end = window, min(window + _EAGER_WINDOW, n)
-    status.scan_end = min(status.window_end, status.cursor + status.unvisited)
+    progress = search.progress
+    window = progress.cursor - progress.cursor % _EAGER_WINDOW
+    progress.blank = progress.blank or window != progress.window
+    progress.window, progress.window_end = window, min(window + _EAGER_WINDOW, n)
+    progress.scan_end = min(progress.window_end, progress.cursor + progress.unvisited)

@@ -28,19 +28,26 @@ from rcluster._runtime.simd import (
 @inlined
 def threshold(search: Search) -> float:
     """Return the change that a swap must stay below."""
-    bound: float = -search.status.tolerance * abs(search.status.total)
+    bound: float = -search.rules.tolerance * abs(search.progress.total)
     return bound
 
 
 @step
 def shortlist(search: Search) -> int:
     """List the contenders, by slot and then by candidate, and return how many there are."""
-    status, slots, tables, last = search.status, search.slots, search.tables, search.medoids.size
-    swapping = status.swapping
-    eager = swapping and status.variant == EAGER
-    each_slot = swapping and (status.variant == F_4 or status.variant == F_5)
+    progress, slots, tables, last = (
+        search.progress,
+        search.slots,
+        search.tables,
+        search.medoids.size,
+    )
+    swapping = progress.swapping
+    eager = swapping and search.rules.variant == EAGER
+    each_slot = swapping and (search.rules.variant == F_4 or search.rules.variant == F_5)
     in_use = last if swapping else 1
-    first, stop = (status.cursor, status.scan_end) if eager else (status.window, status.window_end)
+    first, stop = (
+        (progress.cursor, progress.scan_end) if eager else (progress.window, progress.window_end)
+    )
     total = 0.0
     for slot in range(last):
         total += slots[OWNED_TOTAL, slot]
@@ -86,6 +93,6 @@ def shortlist(search: Search) -> int:
 @inlined
 def _estimates(search: Search, slot: int, start: int) -> Pack:
     entries = load(search.tables, search.medoids.size, start)
-    if search.status.swapping:
+    if search.progress.swapping:
         entries = entries + load(search.tables, slot, start)
     return entries + load(search.barred, start)

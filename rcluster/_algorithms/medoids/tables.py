@@ -1,4 +1,4 @@
-"""Tables that estimate what every possible pick or swap would change, with a bound on the error.
+"""FastPAM's tables: what every possible pick or swap would change, with a bound on the error.
 
 With D and E an object's distances to its nearest and second-nearest medoid, and d its distance
 to candidate h:
@@ -50,7 +50,7 @@ def rounding_bound(n: int, magnitude: float) -> float:
 
 
 @step
-def survey(space: Space, search: Search, start: int, stop: int) -> None:
+def sum_distances(space: Space, search: Search, start: int, stop: int) -> None:
     """Put each candidate's sum of distances in the last row, and its largest in the first."""
     tables, last, length = search.tables, search.medoids.size, span(space)
     for block in range(start, stop, length):
@@ -73,16 +73,16 @@ def plan_update(search: Search, n: int, total: float) -> None:
     below the old magnitude plus the new. If the magnitudes have since shrunk so much that this
     drift dwarfs them, as after an outlier becomes a medoid, the tables are made afresh.
     """
-    status, slots, now, tabled = search.status, search.slots, search.neighbours, search.tabled
-    swapping, count = status.swapping, 0
-    for j in range(0 if status.blank else n):
+    progress, slots, now, tabled = search.progress, search.slots, search.neighbours, search.tabled
+    swapping, count = progress.swapping, 0
+    for j in range(0 if progress.blank else n):
         differs = now[NEAREST, j] != tabled[NEAREST, j]
         if swapping:
             differs |= (now[SECOND, j] != tabled[SECOND, j]) | (now[OWNER, j] != tabled[OWNER, j])
         search.changed[count] = j
         count += differs
 
-    blank = status.blank or count == n or (swapping and status.variant == LEGACY)
+    blank = progress.blank or count == n or (swapping and search.rules.variant == LEGACY)
     in_use = search.medoids.size if swapping else 1
     for slot in range(in_use):
         magnitude = total + slots[OWNED_TOTAL, slot] + slots[REMOVAL_COST, slot]
@@ -94,24 +94,24 @@ def plan_update(search: Search, n: int, total: float) -> None:
         fresh = rounding_bound(n, slots[MAGNITUDE, slot])
         if blank:
             slots[DRIFT, slot] = fresh
-        slots[ERROR, slot] = slots[DRIFT, slot] + fresh if status.screens else math.inf
+        slots[ERROR, slot] = slots[DRIFT, slot] + fresh if search.rules.screens else math.inf
     for j in range(n if blank else 0):
         search.changed[j] = j
-    status.blank, status.changed = blank, n if blank else count
+    progress.blank, progress.changed = blank, n if blank else count
 
 
 @step
 def tabulate(space: Space, search: Search, start: int, stop: int) -> None:
     """Update the entries of candidates `start` to `stop` for the objects that changed."""
     tables, now, tabled = search.tables, search.neighbours, search.tabled
-    swapping, blank, last = search.status.swapping, search.status.blank, search.medoids.size
-    legacy, length = swapping and search.status.variant == LEGACY, span(space)
+    swapping, blank, last = search.progress.swapping, search.progress.blank, search.medoids.size
+    legacy, length = swapping and search.rules.variant == LEGACY, span(space)
     for block in range(start, stop, length):
         packs = range(block, min(block + length, stop), LANES)
         for row in range(0 if swapping else last, last + 1 if blank else 0):
             for i in packs:
                 store(tables, row, i, 0)
-        for place in range(search.status.changed):
+        for place in range(search.progress.changed):
             j = search.changed[place]
             near, second, slot = now[NEAREST, j], now[SECOND, j], int(now[OWNER, j])
             old_near, old_second = 0.0 if blank else tabled[NEAREST, j], tabled[SECOND, j]
@@ -136,7 +136,7 @@ def remember_neighbours(search: Search) -> None:
     for row in range(search.tabled.shape[0]):
         for i in range(0, search.tabled.shape[1], LANES):
             store(search.tabled, row, i, load(search.neighbours, row, i))
-    search.status.blank = False
+    search.progress.blank = False
 
 
 @inlined

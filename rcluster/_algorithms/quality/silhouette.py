@@ -35,7 +35,7 @@ class Surroundings(NamedTuple):
 
 
 class _Labellings(NamedTuple):
-    groups: Ints  # the labels, shifted so that no two labellings share a number
+    groups: Ints  # (count, padded n): the labels, shifted so that no two labellings share a number
     first_groups: Ints  # the shifts, and one past the last group
     sizes: Ints
 
@@ -98,7 +98,10 @@ def _measure(
     start: int,
     stop: int,
 ) -> None:
-    """Give each object a lane, so that it adds up its distances in R's ascending order."""
+    """Give each object a lane, so that it adds up its distances in R's ascending order.
+
+    `sums` (groups, length) is working space for `length` objects at a time.
+    """
     groups, extremes = labelled.groups, out.extremes
     for block in range(start, stop, length):
         packs = range(block, min(block + length, stop), LANES)

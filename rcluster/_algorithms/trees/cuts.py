@@ -37,6 +37,7 @@ def cophenetic_distances(order: Ints, steps: Ints, heights: Floats) -> Floats:
 def _fill_heights(
     places: Ints, steps: Ints, heights: Floats, line: Floats, out: Floats, start: int, stop: int
 ) -> None:
+    """Fill the condensed `out` for objects `start` to `stop`; `line` (n,) is working space."""
     n = places.size
     for i in range(start, stop):
         rightwards = leftwards = 0

@@ -54,12 +54,12 @@ class Rule(NamedTuple):
 class Joins(NamedTuple):
     """The steps of an agglomeration: the two names joined, the smaller first, and the height."""
 
-    names: Ints
-    heights: Floats
+    names: Ints  # (n - 1, 2)
+    heights: Floats  # (n - 1,)
 
 
 class _Forest(NamedTuple):
-    values: Floats  # condensed distances between the live clusters
+    values: Floats  # (n (n - 1) / 2,): condensed distances between the live clusters
     live: Ints  # their names, ascending
     barred: Floats  # 0 for a live name, else infinite
     sizes: Floats

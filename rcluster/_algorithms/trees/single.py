@@ -38,6 +38,7 @@ def untied_single_linkage(values: Floats, n: int) -> tuple[Ints, Floats] | None:
 def _add(
     values: Floats, pointers: Ints, heights: Floats, line: Floats, start: int, stop: int
 ) -> bool:
+    """Add objects from the condensed `values` to SLINK's `pointers` and `heights`, both (n,)."""
     n = heights.size
     for new in range(stop - 1, start - 1, -1):
         shift, faults = first_pair(n, new) - new - 1, 0

@@ -1,0 +1,1 @@
+"""R's three k-means algorithms, with its arithmetic and its restarts."""

@@ -1,0 +1,84 @@
+"""The simplest source: one shard, in this process."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcluster._algorithms.shards.source import Shard
+from rcluster._runtime.arrays import Ints
+
+_Result = TypeVar("_Result")
+
+
+def working_type(*dtypes: Any) -> np.dtype[Any]:
+    """Return the type that kernels read: float32 if all `dtypes` are short floats, else float64."""
+    is_short = all(dtype.kind == "f" and dtype.itemsize <= 4 for dtype in dtypes)
+    return np.dtype(np.float32 if is_short else np.float64)
+
+
+class ArrayReader(NamedTuple):
+    """Reads a matrix, which may be mapped from a file, without a copy where its type allows."""
+
+    array: NDArray[Any]
+    edges: None = None
+    picks_rows: bool = True
+
+    @property
+    def shape(self) -> Any:
+        """The numbers of rows and variables."""
+        return self.array.shape
+
+    def read(self, rows: slice | Ints) -> NDArray[Any]:
+        """Return `rows`."""
+        return np.asarray(self.array[rows], working_type(self.array.dtype))
+
+
+class TensorReader(NamedTuple):
+    """Reads a matrix of torch, on any device."""
+
+    tensor: Any
+    edges: None = None
+    picks_rows: bool = True
+
+    @property
+    def shape(self) -> Any:
+        """The numbers of rows and variables."""
+        return tuple(self.tensor.shape)
+
+    def native(self, rows: slice | Ints) -> Any:
+        """Return `rows` in their working type, on their own device."""
+        part = self.tensor[rows]
+        return part.float() if part.is_floating_point() and part.itemsize <= 4 else part.double()
+
+    def is_native_on(self, device: Any) -> bool:
+        """Tell whether `native` gives views on `device`."""
+        return bool(
+            self.tensor.device == device and self.native(slice(0)).dtype == self.tensor.dtype
+        )
+
+    def read(self, rows: slice | Ints) -> NDArray[Any]:
+        """Return `rows`."""
+        return np.asarray(self.native(rows).cpu())
+
+
+class LocalSource(NamedTuple):
+    """A source of one shard."""
+
+    shard: Shard
+    dtype: np.dtype[Any]
+    is_in_memory: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and variables."""
+        return self.shard.reader.shape
+
+    def fold(self, task: Callable[..., _Result], merge: Any, *args: Any) -> _Result:
+        """Run `task` on the shard."""
+        return task(self.shard, *args)
+
+    def chain(self, task: Callable[..., _Result], carried: _Result, *args: Any) -> _Result:
+        """Run `task` on the shard."""
+        return task(self.shard, *args, carried)
