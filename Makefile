@@ -4,6 +4,7 @@ PYTHON ?= python3
 # name a virtual environment that has rpy2 for it: make test TEST_ENV=path/to/venv
 TEST_ENV ?= .venv-r
 GPU_ENV ?= .venv-gpu
+TORCH ?= 2.13.0
 IN_TEST_ENV = PATH="$(abspath $(TEST_ENV))/bin:$$PATH"
 
 .PHONY: tutorial test lint docs benchmark test-gpu test-interpreter benchmark-gpu
@@ -43,7 +44,7 @@ benchmark-gpu: $(GPU_ENV)/.installed
 
 $(GPU_ENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(GPU_ENV)
-	$(GPU_ENV)/bin/python -m pip install --quiet --editable ".[gpu,dask,parquet]" pytest
+	$(GPU_ENV)/bin/python -m pip install --quiet --editable ".[gpu,dask,parquet]" pytest "torch==$(TORCH)"
 	touch $@
 
 .venv/bin/python:

@@ -161,7 +161,9 @@ _FROM_ROWS = timed(
 )
 _CLARA = timed("clara(x, 5, samples = 50, pamLike = TRUE)", CLARA(5).fit)
 _CURVE = drawn("fviz_nbclust(x, pam)", lambda x: rc.fviz_nbclust(x, rc.pam))
-_BARS = drawn("fviz_silhouette(x, print.summary = FALSE)", lambda x: x.plot())
+_BARS = drawn(
+    "fviz_silhouette(x, print.summary = FALSE)", partial(rc.fviz_silhouette, print_summary=False)
+)
 
 CASES = [
     Case("pam", 15, frame, call(rc.pam, 5)),
@@ -203,6 +205,7 @@ CASES = [
     Case("medoids, k = n / 4", 20, frame, call_with(rc.medoids, lambda x: np.arange(len(x)) // 4)),
     Case("cluster_stats", 20, distances, call_with(rc.cluster_stats, lambda d: groups(d.Size))),
     Case("clusGap", 15, frame, call(rc.clusGap, rc.kmeans, 4, 5)),
+    Case("nbclust", 15, frame, timed("fviz_nbclust(x, pam)", lambda x: rc.nbclust(x, rc.pam))),
     Case("maxSE", 3, lambda n: np.sqrt(np.arange(n)), call_with(rc.maxSE, np.ones_like)),
     Case("get_clust_tendency", 20, frame, _TENDENCY),
     Case("hclust", 20, distances, call(rc.hclust)),

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgb
 
-from rcluster._inputs.recording import describe_call
 from rcluster._plot.colours import r_colour
-from rcluster._printing.calls import Symbol
+from rcluster._r_objects.values import numbers
 from rcluster._rbase.stream import stream
-from rcluster.validate._values import numbers
+from rcluster.validate._comparison import r_call
 
 TOLERANCE = {"rtol": 1e-9, "atol": 1e-9}
 POSITIONS = ("x", "y", "xend", "yend", "xmin", "xmax", "ymin", "ymax", "xintercept", "yintercept")
@@ -55,12 +54,7 @@ def build(plot):
 def build_both(r, function, **arguments):
     """Make one call in both languages, from one random state, which must also end the same."""
     seed = numbers(stream.to_r(), "integer")
-    call = describe_call(function.__name__, arguments, None)
-    data = {
-        shown.name: arguments[name]
-        for name, shown in call.arguments
-        if isinstance(shown, Symbol) and not callable(arguments[name])
-    }
+    call, data = r_call(function, (), arguments)
     ours = build(function(**arguments))
     theirs = r.evaluate(_BUILD, seed=seed, call=call, data=data)
     np.testing.assert_array_equal(stream.to_r(), np.nan_to_num(theirs["seed"].data, nan=-(2**31)))

@@ -1,6 +1,6 @@
 """The bridge and the comparison themselves: they must be able to fail."""
 
-from dataclasses import replace
+import functools
 
 import numpy as np
 import pytest
@@ -11,18 +11,15 @@ from rcluster.validate._session import RSession, RUnavailable
 
 
 def tampered(change):
-    def pam(x, k):
-        return change(rc.pam(x, k))
-
-    return pam
+    return functools.wraps(rc.pam)(lambda x, k: change(rc.pam(x, k)))
 
 
 @pytest.mark.parametrize(
     ("change", "place"),
     [
-        (lambda fit: replace(fit, _labels=np.roll(fit._labels, 1)), "value$clustering"),
-        (lambda fit: replace(fit, medoid_indices=fit.medoid_indices + 1), "value$id.med"),
-        (lambda fit: replace(fit, _objective=np.nextafter(fit._objective, 0)), "value$objective"),
+        (lambda fit: fit._with(_labels=np.roll(fit._labels, 1)), "value$clustering"),
+        (lambda fit: fit._with(medoid_indices=fit.medoid_indices + 1), "value$id.med"),
+        (lambda fit: fit._with(_objective=np.nextafter(fit._objective, 0)), "value$objective"),
         (lambda fit: (rc.runif(1), fit)[1], "random stream"),
     ],
 )

@@ -13,8 +13,8 @@ from conformance.cases import (
     option_grid,
 )
 from rcluster._api.dist import METHODS
-from rcluster.validate._conversion import as_r
-from rcluster.validate._values import differences
+from rcluster._r_objects.conversion import as_r
+from rcluster.validate._differences import differences
 
 FORMS = ("array", "frame", "named")
 

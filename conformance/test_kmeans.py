@@ -2,14 +2,7 @@ import numpy as np
 import pytest
 
 import rcluster as rc
-from conformance.cases import (
-    COMPLETE_KINDS,
-    case_id,
-    dressed,
-    make_rows,
-    option_grid,
-    seed_stream,
-)
+from conformance.cases import COMPLETE_KINDS, case_id, dressed, make_rows, option_grid, seed_stream
 from rcluster.validate._comparison import side_by_side
 
 ALGORITHMS = ("Hartigan-Wong", "Lloyd", "MacQueen")

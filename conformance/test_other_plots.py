@@ -5,13 +5,7 @@ import pytest
 
 import rcluster as rc
 from conformance.cases import COMPLETE_KINDS, make_rows, seed_stream
-from conformance.layers import (
-    TOLERANCE,
-    assert_same_colours,
-    assert_same_layer,
-    build,
-    build_both,
-)
+from conformance.layers import TOLERANCE, assert_same_colours, assert_same_layer, build, build_both
 from rcluster._rbase.stream import stream
 
 US = rc.scale(rc.data("USArrests"))

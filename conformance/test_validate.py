@@ -5,7 +5,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -139,7 +138,7 @@ def test_a_saved_result_is_identical(saved, code, make):
 
 
 def one_label_changed(fit):
-    return replace(fit, _labels=np.where(US.index == "Ohio", 1, fit._labels))
+    return fit._with(_labels=np.where(US.index == "Ohio", 1, fit._labels))
 
 
 @pytest.mark.parametrize(
@@ -151,17 +150,17 @@ def one_label_changed(fit):
             "A real difference: 1 of 50 rows are grouped otherwise: row 'Ohio'",
         ),
         (
-            lambda fit: replace(fit, _labels=4 - fit._labels),
+            lambda fit: fit._with(_labels=4 - fit._labels),
             "clustering",
             "The same partition under other labels: 1 is 3, 3 is 1",
         ),
         (
-            lambda fit: replace(fit, medoid_indices=fit.medoid_indices + 1),
+            lambda fit: fit._with(medoid_indices=fit.medoid_indices + 1),
             "id.med",
             "A real difference, in",
         ),
         (
-            lambda fit: replace(fit, _objective=np.nextafter(fit._objective, 0)),
+            lambda fit: fit._with(_objective=np.nextafter(fit._objective, 0)),
             "objective",
             "The numbers differ only in their last digits",
         ),

@@ -27,14 +27,17 @@ from rcluster._api.silhouette import silhouette, sortSilhouette
 from rcluster._api.twins import agnes, diana
 from rcluster._datasets import data
 from rcluster._results.clara import Clara
-from rcluster._results.components import Prcomp
-from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.cluster_count import ClusterCount
+from rcluster._results.components import Prcomp, PrcompSummary
+from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
 from rcluster._results.gap import ClusGap, maxSE
-from rcluster._results.kmeans import Kmeans
+from rcluster._results.kmeans import Kmeans, KmeansSummary
 from rcluster._results.pam import Pam
-from rcluster._results.silhouette import Silhouette
+from rcluster._results.partition import Partition
+from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
 from rcluster._results.statistics import ClusterStats
-from rcluster._results.trees import Agnes, Diana, Hclust
+from rcluster._results.tendency import ClusterTendency
+from rcluster._results.trees import Agnes, Diana, Hclust, Tree
 from rcluster._runtime.conditions import DiffersFromR, RWarning
 from rcluster._runtime.options import options
 
@@ -52,16 +55,25 @@ __all__ = [
     "Agnes",
     "Clara",
     "ClusGap",
+    "ClusterCount",
     "ClusterStats",
+    "ClusterTendency",
     "Diana",
     "DiffersFromR",
     "Dissimilarity",
+    "DissimilaritySummary",
     "Hclust",
     "Kmeans",
+    "KmeansSummary",
     "Pam",
+    "Partition",
     "Prcomp",
+    "PrcompSummary",
     "RWarning",
     "Silhouette",
+    "SilhouetteInfo",
+    "SilhouetteSummary",
+    "Tree",
     "agnes",
     "as_dist",
     "as_hclust",

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import rcluster as rc
-from rcluster.validate._values import NUMERIC_KINDS, RValue
+from rcluster._r_objects.values import NUMERIC_KINDS, RValue
 
 ANSWERS = Path(__file__).with_name("r_answers.json.xz")
 SEED = 20

@@ -51,6 +51,12 @@ CALLS = {
 }
 
 
+def test_every_function_with_a_plain_argument_is_tried():
+    public = (getattr(rc, name) for name in rc.__all__)
+    left_out = {f for f in public if inspect.isfunction(f) and f not in CALLS}
+    assert left_out == {rc.as_hclust, rc.cluster_stats, rc.cophenetic, rc.data, rc.sortSilhouette}
+
+
 def takes_no_text(parameter):
     annotation = str(parameter.annotation)
     is_open = annotation in ("typing.Any", "<class 'str'>") or annotation.startswith("str |")

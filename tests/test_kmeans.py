@@ -8,6 +8,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import rcluster as rc
+from rcluster._algorithms.kmeans import hartigan_wong
+from rcluster._algorithms.kmeans.hartigan_wong import new_hartigan_wong
+from rcluster._algorithms.kmeans.restarts import Problem
+from rcluster._algorithms.kmeans.runs import new_run
 
 US = rc.scale(rc.data("USArrests"))
 X = [0, 1, 2, 10, 11, 12, 20, 21, 22]
@@ -146,3 +150,25 @@ def test_daisy_takes_text_as_nominal_whatever_holds_it():
 def test_errors_name_the_cause(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_weighted_distance_changes_by_more_than_hartigan_wongs_travel(seed):
+    """A row that moves from near its centre shifts little, yet changes every row's weight."""
+    rng = np.random.default_rng(seed)
+    n = int(rng.integers(7, 40))
+    rows, labels = rng.normal(size=(n, 2)) * rng.choice([1, 100], (n, 1)), np.arange(n) % 2
+    rows[0] = rows[2::2].mean(axis=0) if seed % 2 else rows[0]
+    problem = Problem(rows.T)
+    state = new_hartigan_wong(new_run(problem.rows, None, 2, 10), problem.diameter)
+    run = state.run
+    run.labels[:], state.runners_up[:], state.travel[:] = labels, 1 - labels, 0
+    run.sizes[:], run.centres[:] = np.bincount(labels), [rows[j::2].mean(axis=0) for j in (0, 1)]
+
+    def weighted_distances():
+        factors = run.sizes / (run.sizes + np.array([[[-1]], [[1]]]))
+        return cdist(rows, run.centres) * np.sqrt(factors)
+
+    before = weighted_distances()
+    hartigan_wong._move(state, 0, 1, n + 1)
+    assert (np.abs(weighted_distances() - before) <= state.travel[:2]).all()

@@ -1,7 +1,11 @@
 """Imports point one way, and `import rcluster` stays light."""
 
 import ast
+import collections
 import graphlib
+import inspect
+import pydoc
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +14,13 @@ import pytest
 
 import rcluster as rc
 from rcluster import estimators, validate
+from rcluster._inputs.public import record_of
+from rcluster._results.base import Result
 
 PACKAGE = Path(rc.__file__).parent
 LAYERS = [
-    *("_runtime", "_rbase", "_algorithms", "_gpu", "_printing", "_inputs", "_sources"),
-    *("_results", "_api", "_datasets", "_plot", "estimators", "validate"),
+    *("_runtime", "_rbase", "_algorithms", "_gpu", "_printing", "_inputs", "_r_objects"),
+    *("_sources", "_results", "_api", "_datasets", "_plot", "estimators", "validate"),
 ]
 ONLY_IMPORTER = {
     "plotnine": "_plot",
@@ -81,3 +87,38 @@ def test_every_public_name_has_an_example():
     assert [item.__name__ for item in public if ">>>" not in item.__doc__] == []
     with pytest.raises(AttributeError):
         _ = rc.fviz_clusters
+
+
+FUNCTIONS = [getattr(rc, name) for name in rc.__all__ if inspect.isfunction(getattr(rc, name))]
+
+
+def test_every_public_function_has_a_record_and_is_timed():
+    assert [function for function in FUNCTIONS if record_of(function) is None] == []
+    cases = (PACKAGE.parent / "benchmarks/survey_cases.py").read_text(encoding="utf-8")
+    untimed = {f.__name__ for f in FUNCTIONS if not re.search(rf"\brc\.{f.__name__}\b", cases)}
+    assert untimed == {"data", "set_seed"}
+
+
+def test_every_ported_function_is_checked_against_r():
+    folder = PACKAGE.parent / "conformance"
+    checks = "".join(path.read_text(encoding="utf-8") for path in folder.glob("test_*.py"))
+    ported = [function.__name__ for function in FUNCTIONS if record_of(function).package]
+    assert [name for name in ported if not re.search(rf"\brc\.{name}\b", checks)] == []
+
+
+def descendants(kind):
+    return {kind}.union(*map(descendants, kind.__subclasses__()))
+
+
+def test_every_class_that_a_user_can_receive_is_exported_without_its_constructor():
+    for kind in (kind for kind in descendants(Result) if not kind.__subclasses__()):
+        assert getattr(rc, kind.__name__) is kind
+        assert str(inspect.signature(kind)) == "()"
+        assert "_rows:" not in pydoc.plain(pydoc.render_doc(kind))
+
+
+def test_only_the_parts_of_one_subject_share_a_file_name():
+    names = collections.Counter(path.stem for path in PACKAGE.rglob("*.py"))
+    subjects = {name.lower() for name in rc.__all__} | {"__init__", "components", "gap", "tendency"}
+    subjects |= {"dissimilarities", "passes", "source", "statistics"}
+    assert {name for name, count in names.items() if count > 1} <= subjects

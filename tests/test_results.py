@@ -144,3 +144,24 @@ def test_repr_is_a_screen_or_two_of_each_part(make):
     assert "print() shows more" in text
     assert len(text) < 30_000
     assert text.count("\n") < 400
+
+
+def test_none_is_the_same_as_leaving_an_argument_out():
+    texts = []
+    for options in ({}, {"medoids": None, "diss": None}):
+        rc.set_seed(1)
+        fit = rc.pam(ARRESTS, 5, nstart=2, do_swap=False, **options)
+        texts.append((str(fit), fit.call))
+    assert texts[0] == texts[1]
+
+
+def test_a_label_of_0_is_noise_in_any_partition():
+    fit = rc.pam(ARRESTS, 2)
+    noisy = rc.Partition(np.where(np.arange(50) < 5, 0, fit.cluster), fit._rows)
+    assert (noisy.nbclust, noisy.size.sum()) == (2, 45)
+    assert noisy.plot(ARRESTS).data["cluster"].isna().sum() == 5
+
+
+def test_an_uncut_tree_says_that_it_has_no_clusters():
+    with pytest.raises(AttributeError, match="has not been cut"):
+        _ = rc.hclust(rc.dist(ARRESTS)).cluster

@@ -333,3 +333,14 @@ def late():
 threading.Thread(target=late).start()
 """
     assert subprocess.check_output([sys.executable, "-c", program]) == b"3000\n"
+
+
+def test_a_numba_whose_cache_has_moved_is_reported_once():
+    program = """
+from numba.core import caching
+caching.FunctionCache.cache_path = property(lambda cache: cache.elsewhere)
+import rcluster as rc
+print(rc.runif(10**7).size)
+"""
+    done = subprocess.run([sys.executable, "-Walways", "-c", program], capture_output=True)
+    assert (done.stdout, done.stderr.count(b"cannot keep its compiled code")) == (b"10000000\n", 1)

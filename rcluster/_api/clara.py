@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -20,22 +20,18 @@ from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP
 from rcluster._algorithms.medoids.clara_sampling import OWN_GENERATOR_PERIOD
 from rcluster._algorithms.quality.silhouette import surroundings
 from rcluster._api.clara_inputs import BlockedInput, TableInput
-from rcluster._api.medoid_fits import (
-    CYCLE,
-    METRICS,
-    TINY_SCALE,
-    silhouette_info,
-)
+from rcluster._api.medoid_fits import CYCLE, METRICS, TINY_SCALE, silhouette_info
+from rcluster._api.sweeps import sweep_of_medoids
 from rcluster._inputs.arguments import choice, listing
-from rcluster._inputs.names import Names
-from rcluster._inputs.recording import current_call, records_call, was_given
-from rcluster._inputs.signatures import Level, checks_types
+from rcluster._inputs.names import LabelVector, Names
+from rcluster._inputs.public import current_call, public, was_given
+from rcluster._inputs.signatures import Level
 from rcluster._inputs.table import Table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.stream import stream
-from rcluster._results.base import labels_on
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.partition import labels_on
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings
@@ -48,8 +44,20 @@ _NA_FORMULA = (
 )
 
 
-@records_call
-@checks_types
+# fmt: off
+@overload
+def clara(
+    x: Any, k: int, metric: str = ..., stand: bool = ..., cluster_only: Literal[False] = ...,
+    samples: int = ..., sampsize: int | None = ..., trace: int = ..., medoids_x: bool = ...,
+    keep_data: bool | None = ..., rngR: bool = ..., pamLike: bool = ..., correct_d: bool = ...,
+    *, columns: Sequence[Any] | None = ...,
+) -> Clara: ...
+@overload
+def clara(x: Any, k: int, *args: Any, cluster_only: Literal[True], **rest: Any) -> LabelVector: ...
+@overload
+def clara(x: Any, k: int, *args: Any, cluster_only: bool, **rest: Any) -> Clara | LabelVector: ...
+# fmt: on
+@public("cluster", names_columns=True, sweep=sweep_of_medoids)  # type: ignore[misc]
 def clara(
     x: Any,
     k: int,
@@ -66,7 +74,7 @@ def clara(
     correct_d: bool = True,
     *,
     columns: Sequence[Any] | None = None,
-) -> Clara | Any:
+) -> Clara | LabelVector:
     """Find `k` medoids in samples of the rows, with the result of R's ``cluster::clara``.
 
     Each sample holds the best medoids so far, and its own are scored on all rows.
@@ -156,8 +164,9 @@ def clara(
             "av_diss": clusters.total_costs / clusters.sizes,
             "isolation": isolation_ratios(fit),
         },
-        _model=given.model(clusters.medoids, rescaling),
-        _table=given.table if keep_data else None,
+        _model=(model := given.model(clusters.medoids, rescaling)),
+        _measure=model.measure,
+        _data=given.table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
         _silinfo=silinfo,

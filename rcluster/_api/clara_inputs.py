@@ -46,9 +46,8 @@ class TableInput:
         self.table: Table = read_table(self._x, categories=True)
         warn_if_distances(self.table, "use pam(x, k, diss=True) if it is")
         self._prepared = prepare(self.table, metric, stand)
-        self.names, self.rows = self.table.rows, self._prepared.rows
-        self.names_at = self.names.take
-        self.has_missing = self._prepared.has_missing
+        self.names, self.names_at = self.table.rows, self.table.rows.take
+        self.rows, self.has_missing = self._prepared.rows, self._prepared.has_missing
         self.population = HeldRows(self.rows, self.table.n, self.has_missing)
 
     def labelled(self, fit: ClaraFit, rescaling: int) -> Labelled:

@@ -8,12 +8,12 @@ import numpy as np
 
 from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.gap import Box, box_around
-from rcluster._api.clusterers import Clusterer, Sweep, begin_sweep, read_rows
 from rcluster._api.dist import space_of_rows
+from rcluster._api.sweeps import Clusterer, Request, Sweep, begin_sweep, read_rows
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import warn_if_condensed, warn_if_distances
-from rcluster._inputs.recording import current_call, records_call
-from rcluster._inputs.signatures import Count, checks_types
+from rcluster._inputs.public import current_call, public
+from rcluster._inputs.signatures import Count
 from rcluster._inputs.table import Table
 from rcluster._inputs.value_checks import check_complete, check_values
 from rcluster._rbase.stream import stream
@@ -31,8 +31,8 @@ _VALUES_IN_BATCH = 2**22
 _MOST_SETS_PER_THREAD = 8
 
 
-@records_call
-@checks_types
+# The statistic rests on a matrix product, whose last bits differ between builds of R too.
+@public("cluster", tolerance=1e-12)
 def clusGap(
     x: Any,
     FUNcluster: Clusterer,
@@ -95,7 +95,7 @@ def clusGap(
     warn_if_distances(table, "the gap statistic needs the rows themselves")
 
     def begin(data: Table) -> tuple[Table, Sweep]:
-        sweep = begin_sweep(FUNcluster, data, range(2, K_max + 1), options)
+        sweep = begin_sweep(Request(FUNcluster, data, range(2, K_max + 1), options))
         return sweep.scored(data), sweep
 
     say = sys.stdout.write if verbose else len
@@ -120,7 +120,7 @@ def clusGap(
         variances = np.square(simulated - expected).sum(axis=0) / (B - 1)
         columns = observed, expected, expected - observed, np.sqrt((1 + 1 / B) * variances)
     shape = "scaledPCA" if rotated else "original"
-    return ClusGap(np.column_stack(columns), current_call(), shape, table.n, B)
+    return ClusGap(np.column_stack(columns), shape, table.n, B, _call=current_call())
 
 
 def _reference_set(table: Table, box: Box) -> Table:

@@ -8,12 +8,17 @@ import pandas as pd
 
 from rcluster._algorithms.quality.statistics import agreement, partition_statistics
 from rcluster._api.dist import given_dissimilarities
-from rcluster._inputs.labels import read_labels
 from rcluster._inputs.names import Names
+from rcluster._inputs.public import public
+from rcluster._printing.calls import r_name
+from rcluster._results.labels import read_labels
 from rcluster._results.statistics import ClusterStats
 from rcluster._runtime.arrays import Ints
 
 
+@public(
+    "fpc", "cluster.stats", tolerance=1e-9, compared=tuple(map(r_name, ClusterStats._field_names))
+)
 def cluster_stats(d: Any, clustering: Any, alt_clustering: Any = None) -> ClusterStats:
     """Compute the most used figures of R's ``fpc::cluster.stats``.
 

@@ -16,8 +16,7 @@ from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import warn_of_binary_columns, warn_of_empty_columns
 from rcluster._inputs.mixed import Mixed, read_mixed
 from rcluster._inputs.names import one_for_each_column
-from rcluster._inputs.recording import records_call, was_given
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public, was_given
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_values, locate
 from rcluster._rbase.summation import one_pass_means
@@ -32,8 +31,7 @@ _KINDS = {"I": GRADED, "O": GRADED, "T": GRADED, "N": MATCHED, "S": MATCHED, "A"
 _ALTERNATIVE = "cluster a sample of the rows"
 
 
-@records_call
-@checks_types
+@public("cluster", names_columns=True)
 def daisy(
     x: Any,
     metric: str = "euclidean",

@@ -1,7 +1,6 @@
 """R's ``dist`` and ``as.dist``, and the spaces that other functions get from the same inputs."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from rcluster._inputs.arguments import choice
 from rcluster._inputs.dissimilarities import read_dissimilarities
 from rcluster._inputs.lookalikes import warn_if_condensed, warn_of_empty_columns
 from rcluster._inputs.names import Names
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_powers
 from rcluster._results.dissimilarity import Dissimilarity
@@ -30,7 +29,7 @@ METHODS = {
 }
 
 
-@checks_types
+@public("stats", repeats_warnings=True)
 def dist(
     x: Any, method: str = "euclidean", diag: bool = False, upper: bool = False, p: float = 2
 ) -> Dissimilarity:
@@ -64,7 +63,7 @@ def dist(
     return Dissimilarity(values, table.rows, method, power, Diag=diag, Upper=upper)
 
 
-@checks_types
+@public("stats", "as.dist")
 def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     """Take the lower triangle of a square matrix as dissimilarities, as R's ``as.dist`` does.
 
@@ -86,8 +85,8 @@ def as_dist(m: Any, diag: bool = False, upper: bool = False) -> Dissimilarity:
     array([1., 2., 3.])
     """
     if isinstance(m, Dissimilarity):
-        return replace(m, Diag=diag or m.Diag, Upper=upper or m.Upper)
-    return replace(dissimilarity_of(m, "m", declared=True), Diag=diag, Upper=upper)
+        return m._with(Diag=diag or m.Diag, Upper=upper or m.Upper)
+    return dissimilarity_of(m, "m", declared=True)._with(Diag=diag, Upper=upper)
 
 
 def dissimilarity_of(x: Any, name: str, declared: bool = False) -> Dissimilarity:
@@ -112,7 +111,9 @@ def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
     """Return the space in which the rows of `table` have the distances that `dist` gives."""
     if method == "minkowski" and not 0 < p < math.inf:
         raise ValueError(f"distance(): invalid p; it must be positive and finite, not {p}")
-    all_finite = check_powers(table, {"euclidean": 2, "minkowski": p}.get(method, 1))
+    all_finite = check_powers(
+        table, {"euclidean": 2, "minkowski": p if p > 1 else None}.get(method)
+    )
     if method not in ("binary", "maximum") and not all_finite:
         warn_of_empty_columns(table)
     if method == "binary" and not all_finite:

@@ -1,8 +1,7 @@
 """factoextra's one-call cluster analysis."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
 from rcluster._api.clara import clara
 from rcluster._api.clus_gap import clusGap
@@ -13,22 +12,41 @@ from rcluster._api.random import own_seed
 from rcluster._api.scale import read_standardised
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
-from rcluster._inputs.recording import current_call, records_call
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import current_call, public
+from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.enhanced import EnhancedClara, EnhancedKmeans, EnhancedPam, Extras
+from rcluster._results.kmeans import Kmeans
+from rcluster._results.pam import Pam
+from rcluster._results.partition import Extras, Partition
+from rcluster._results.trees import Agnes, Diana, Hclust, Tree
 from rcluster._runtime.conditions import warn_of_repair
 from rcluster._runtime.options import settings
 
-_CLUSTERERS: dict[str, Any] = {
-    "kmeans": (kmeans, EnhancedKmeans),
-    "pam": (pam, EnhancedPam),
-    "clara": (clara, EnhancedClara),
-}
+_CLUSTERERS: dict[str, Any] = {"kmeans": kmeans, "pam": pam, "clara": clara}
 
 
-@records_call
-@checks_types
+# fmt: off
+@overload
+def eclust(
+    x: Any, FUNcluster: Literal["kmeans"] = ..., k: Any = ..., k_max: int = ..., stand: bool = ...,
+    graph: bool = ..., hc_metric: str = ..., hc_method: str = ...,
+    gap_maxSE: Mapping[str, Any] | None = ..., nboot: int = ..., verbose: bool = ...,
+    seed: int = ..., **options: Any,
+) -> Kmeans: ...
+@overload
+def eclust(x: Any, FUNcluster: Literal["pam"], *args: Any, **options: Any) -> Pam: ...
+@overload
+def eclust(x: Any, FUNcluster: Literal["clara"], *args: Any, **options: Any) -> Clara: ...
+@overload
+def eclust(x: Any, FUNcluster: Literal["hclust"], *args: Any, **options: Any) -> Hclust: ...
+@overload
+def eclust(x: Any, FUNcluster: Literal["agnes"], *args: Any, **options: Any) -> Agnes: ...
+@overload
+def eclust(x: Any, FUNcluster: Literal["diana"], *args: Any, **options: Any) -> Diana: ...
+@overload
+def eclust(x: Any, FUNcluster: str, *args: Any, **options: Any) -> Partition | Tree: ...
+# fmt: on
+@public("factoextra", underscored=("gap_maxSE",), compared=("cluster", "silinfo$avg.width"))
 def eclust(
     x: Any,
     FUNcluster: str = "kmeans",
@@ -43,7 +61,7 @@ def eclust(
     verbose: bool = False,
     seed: int = 123,
     **options: Any,
-) -> Any:
+) -> Partition | Tree:
     """Choose k, cluster and measure the silhouette in one call, as factoextra's ``eclust`` does.
 
     Parameters
@@ -82,7 +100,7 @@ def eclust(
     (4, 0.74)
     """
     name = choice("FUNcluster", FUNcluster, [*_CLUSTERERS, *TREE_FUNCTIONS])
-    clusterer, enhanced = _CLUSTERERS.get(name, (hcut, None))
+    clusterer = _CLUSTERERS.get(name, hcut)
     if clusterer is hcut:
         options |= {"hc_func": name, "hc_metric": hc_metric, "hc_method": hc_method}
     if "cluster_only" in options:
@@ -107,7 +125,9 @@ def eclust(
             gap = clusGap(clustered, clusterer, k_max, nboot, verbose=verbose, **options)
             k = gap._chosen(**(gap_maxSE or {}))
         fit = clusterer(clustered, k, **options)
-    if clusterer is hcut:
-        measure = fit._measure and fit._measure._replace(scaling=scaling)
-        return replace(fit, _cut=fit._cut._replace(gap_stat=gap, measure=measure))
-    return enhanced(**fit._fields(), _extras=Extras(given, scaling, current_call(), gap, graph))
+    partition = fit._cut if clusterer is hcut else fit._with(_data=given, _silinfo=None)
+    partition = partition._with(
+        _measure=partition._measure and partition._measure._replace(scaling=scaling),
+        _extras=Extras(current_call(), scaling, gap, graph),
+    )
+    return fit._with(_cut=partition) if clusterer is hcut else partition

@@ -7,7 +7,7 @@ import pandas as pd
 from rcluster._algorithms.distance.correlation import kendall_distances, pearson_distances
 from rcluster._api.dist import dist, dist_method
 from rcluster._api.scale import scale
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public
 from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._results.dissimilarity import Dissimilarity
@@ -16,7 +16,7 @@ from rcluster._runtime.conditions import RWarning, warn
 CORRELATIONS = ("pearson", "spearman", "kendall")
 
 
-@checks_types
+@public("factoextra")
 def get_dist(
     x: Any, method: str = "euclidean", stand: bool = False, *, p: float = 2
 ) -> Dissimilarity:

@@ -1,19 +1,21 @@
 """R's ``hclust``, and what reads a tree: ``cutree``, ``cophenetic`` and ``as.hclust``."""
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from rcluster._algorithms.trees import linkage
 from rcluster._algorithms.trees.cuts import cophenetic_distances, cut
 from rcluster._algorithms.trees.layout import banner_steps, leaf_order, merge_table
 from rcluster._inputs.arguments import choice, real_numbers
-from rcluster._inputs.names import matched
-from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.names import LabelVector, matched
+from rcluster._inputs.public import current_call, public
+from rcluster._r_objects.conversion import integers
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.trees import Hclust, Tree
-from rcluster._runtime.arrays import Floats
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import DiffersFromR, warn
 from rcluster._runtime.memory import require_memory
 
@@ -29,7 +31,7 @@ _METHODS = {
 }
 
 
-@records_call
+@public("stats")
 def hclust(d: Dissimilarity, method: str = "complete", members: ArrayLike | None = None) -> Hclust:
     """Build a tree by joining the nearest clusters, with the result of R's ``hclust``, ties too.
 
@@ -68,7 +70,7 @@ def hclust(d: Dissimilarity, method: str = "complete", members: ArrayLike | None
     joins = joined(d.values, d.Size, linkage.Rule(_METHODS[method]), sizes)
     merge = merge_table(joins.names)
     return Hclust(
-        merge, joins.heights, leaf_order(merge) + 1, d._rows, current_call(), method, d.method
+        merge, joins.heights, leaf_order(merge) + 1, d._rows, method, d.method, _call=current_call()
     )
 
 
@@ -82,6 +84,7 @@ def joined(
         raise ValueError("some dissimilarities are missing, infinite, or grow too large") from None
 
 
+@public("stats", "as.hclust")
 def as_hclust(x: Tree) -> Hclust:
     """Give a tree the components of `hclust`, as R's ``as.hclust`` does.
 
@@ -104,6 +107,13 @@ def as_hclust(x: Tree) -> Hclust:
     return x._as_hclust()
 
 
+@overload
+def cutree(tree: Tree, k: int | None = ..., h: float | None = ...) -> LabelVector: ...
+@overload
+def cutree(
+    tree: Tree, k: ArrayLike | None = ..., h: ArrayLike | None = ...
+) -> pd.DataFrame | Ints: ...
+@public("stats", ours=integers, theirs="as.vector(value)")
 def cutree(tree: Tree, k: ArrayLike | None = None, h: ArrayLike | None = None) -> Any:
     """Cut a tree into groups, with the result of R's ``cutree``.
 
@@ -147,6 +157,7 @@ def cutree(tree: Tree, k: ArrayLike | None = None, h: ArrayLike | None = None) -
     )
 
 
+@public("stats")
 def cophenetic(x: Tree) -> Dissimilarity:
     """Return the height at which a tree first unites each pair, as R's ``cophenetic`` does.
 

@@ -1,6 +1,5 @@
 """factoextra's tree and cut in one call."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,24 +8,40 @@ from rcluster._api.dist import dissimilarity_of, given_dissimilarities
 from rcluster._api.get_dist import get_dist
 from rcluster._api.hclust import cutree, hclust
 from rcluster._api.scale import read_standardised
+from rcluster._api.sweeps import Request, Sweep
 from rcluster._api.twins import agnes, diana
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
-from rcluster._inputs.recording import current_call, records_call
+from rcluster._inputs.public import current_call, public
 from rcluster._inputs.signatures import checks_types
 from rcluster._inputs.table import Table
-from rcluster._results.cut_trees import Cut, CutAgnes, CutDiana, CutHclust
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.measure import Measure
-from rcluster._results.silhouette import AveragedSilhouetteInfo, silhouette_of
-from rcluster._results.trees import Agnes, Diana, Hclust, Tree
+from rcluster._results.partition import Partition
+from rcluster._results.silhouette import SilhouetteInfo, silhouette_of
+from rcluster._results.trees import Agnes, Diana, Hclust
+from rcluster._runtime.arrays import Ints
 
 TREE_FUNCTIONS = ("hclust", "agnes", "diana")
-_WITH_CUT: dict[type, Any] = {Hclust: CutHclust, Agnes: CutAgnes, Diana: CutDiana}
 
 
-@records_call
-@checks_types
+def _sweep(request: Request) -> Sweep:
+    """Build one tree, and cut it for each k."""
+
+    def finish() -> Ints:
+        tree, *_ = hcut_tree(request.x, **request.options)
+        request.advance(len(request.counts))
+        return np.asarray(cutree(tree, request.counts)).T.reshape(len(request.counts), -1) - 1
+
+    return Sweep(finish, request.pair_cost)
+
+
+@public(
+    "factoextra",
+    underscored=("hc_func", "hc_method", "hc_metric"),
+    compared=("cluster", "silinfo$avg.width", "merge", "height", "order"),
+    sweep=_sweep,
+)
 def hcut(
     x: Any,
     k: int = 2,
@@ -36,7 +51,7 @@ def hcut(
     hc_metric: str = "euclidean",
     stand: bool = False,
     graph: bool = False,
-) -> CutHclust | CutAgnes | CutDiana:
+) -> Hclust | Agnes | Diana:
     """Build a tree and cut it into `k` groups, as factoextra's ``hcut`` does.
 
     It can be the `FUNcluster` of `fviz_nbclust` and `clusGap`, which then build each tree once.
@@ -73,9 +88,10 @@ def hcut(
     labels, silinfo = np.asarray(cutree(tree, k)), None
     if k > 1:
         space = given_dissimilarities(d, "x")[0].space
-        silinfo = AveragedSilhouetteInfo(silhouette_of(labels, space, d._rows, current_call()))
-    fields = replace(tree, _call=current_call())._fields()
-    return _WITH_CUT[type(tree)](**fields, _cut=Cut(labels, silinfo, table, measure))
+        widths = silhouette_of(labels, space, d._rows, current_call())
+        silinfo = SilhouetteInfo(widths, _is_factoextras=True)
+    cut = Partition(labels, d._rows, _data=table, _silinfo=silinfo, _measure=measure)
+    return tree._with(_call=current_call(), _cut=cut)
 
 
 @checks_types
@@ -87,7 +103,7 @@ def hcut_tree(
     hc_metric: str = "euclidean",
     stand: bool = False,
     graph: bool = False,
-) -> tuple[Tree, Dissimilarity, Table | None, Measure | None]:
+) -> tuple[Hclust | Agnes | Diana, Dissimilarity, Table | None, Measure | None]:
     """Return the tree of `hcut`, with its distances, its rows and how they were measured."""
     hc_func, table, measure = choice("hc_func", hc_func, TREE_FUNCTIONS), None, None
     is_object = isinstance(x, Dissimilarity)
@@ -102,7 +118,7 @@ def hcut_tree(
             warn_if_distances(table, "pass as_dist(x) if it is")
         d = get_dist(table, hc_metric)
         measure = Measure(table.schema, d.method or hc_metric, scaling)
-    tree: Tree
+    tree: Hclust | Agnes | Diana
     if hc_func == "agnes":
         tree = agnes(d, method="ward" if hc_method in ("ward.D", "ward.D2") else hc_method)
     else:

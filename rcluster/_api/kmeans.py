@@ -8,15 +8,12 @@ from rcluster._algorithms.kmeans import restarts
 from rcluster._algorithms.kmeans.distinct import distinct_rows
 from rcluster._algorithms.kmeans.hartigan_wong import step_limit
 from rcluster._algorithms.kmeans.restarts import Best, Problem, TooFewDistinctRows, total_squares
-from rcluster._algorithms.kmeans.runs import (
-    CONVERGED,
-    EMPTY_START,
-    OUT_OF_ITERATIONS,
-    OUT_OF_STEPS,
-)
+from rcluster._algorithms.kmeans.runs import CONVERGED, EMPTY_START, OUT_OF_ITERATIONS, OUT_OF_STEPS
+from rcluster._api.sweeps import Request, Sweep, renumbered, sweep_on_array
 from rcluster._inputs.arguments import choice, whole_number
 from rcluster._inputs.lookalikes import warn_if_condensed
 from rcluster._inputs.names import matching
+from rcluster._inputs.public import public
 from rcluster._inputs.signatures import Level, checks_types
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_complete
@@ -25,7 +22,8 @@ from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.stream import stream
 from rcluster._rbase.summation import one_pass_means
 from rcluster._results.kmeans import Kmeans
-from rcluster._runtime.arrays import Floats
+from rcluster._results.measure import Measure
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import RWarning, warn
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.progress import Progress
@@ -39,7 +37,29 @@ _ALGORITHMS = {
 _EMPTY_CLUSTER = "empty cluster: try a better set of initial centers"
 
 
-@checks_types
+def _sweep(request: Request) -> Sweep:
+    """Draw every start now, in R's order, and leave the runs for any thread."""
+    if "trace" in request.options:
+        return sweep_on_array(request)
+    method, x = kmeans_method(**request.options), request.x
+    check_complete(table := x if isinstance(x, Table) else read_table(x), "x")
+    problem = Problem(table.variables)
+    all_starts, runs = [method.draw(problem, k) for k in request.counts], []
+
+    def finish() -> Ints:
+        for starts in all_starts:
+            runs.append(method.run(problem, starts))
+            request.advance(1)
+        return np.array([run.labels if run.sizes.all() else renumbered(run.labels) for run in runs])
+
+    def report() -> None:
+        for best in runs:
+            method.report(problem, best)
+
+    return Sweep(finish, sum(problem.cost(k, method.nstart) for k in request.counts), report)
+
+
+@public("stats", names_columns=True, sweep=_sweep)
 def kmeans(
     x: Any,
     centers: Any,
@@ -103,6 +123,7 @@ def kmeans(
         _schema=table.schema,
         _withinss=best.withinss,
         _sizes=best.sizes.astype(np.int64),
+        _measure=Measure(table.schema, "euclidean", None),
         totss=totss,
         tot_withinss=float(best.total[0]),
         betweenss=totss - float(best.total[0]),

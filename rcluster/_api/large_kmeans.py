@@ -13,16 +13,20 @@ from rcluster._algorithms.large_kmeans import run
 from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.lloyd import Outcome, TooFewRows, TooLight, outcome_at
 from rcluster._algorithms.large_kmeans.moments import Weighting, find_moments, weighting_of
+from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.shards.ranges import Ranges
 from rcluster._algorithms.shards.transforms import Transform, new_transform
+from rcluster._api.sweeps import sweep_on_table
 from rcluster._inputs.arguments import choice, numpy_seed
 from rcluster._inputs.lookalikes import warn_if_condensed
 from rcluster._inputs.names import describe_column
-from rcluster._inputs.signatures import Count, checks_types
+from rcluster._inputs.public import public
+from rcluster._inputs.signatures import Count
 from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_complete, check_spread
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.kmeans import Kmeans
+from rcluster._results.measure import Measure
 from rcluster._results.nearest_centres import nearest_centres, on_gpu
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn
@@ -42,7 +46,7 @@ _SEEDINGS = {"k-means||": run.PARALLEL, "k-means++": run.PLUS_PLUS, "random": ru
 _GREATEST_SUM = 1e290  # leaves room for the exact sums' arithmetic
 
 
-@checks_types
+@public(None, sweep=sweep_on_table)
 def large_kmeans(
     x: Any,
     k: Count,
@@ -141,7 +145,7 @@ def large_kmeans(
     if method == run.MINIBATCH:
         require_memory(batch_size * (32 * p + 200), f"'batch_size' = {batch_size:,}", "lower it")
     start, weighting = _start(init, rows, k, cosine), weighting_of(rows.weights, n)
-    transform, extremes = _transform(rows, weighting, scale, cosine)
+    transform, scaling = _transform(rows, weighting, scale, cosine)
     data = Data(rows.source, transform, _ranges(rows, transform, weighting), weighting)
     if not isinstance(start, int):
         limit = min(_largest_value(weighting, p), float(np.finfo(rows.source.dtype).max))
@@ -174,7 +178,7 @@ def large_kmeans(
     assert best is not None
     if not best.converged:
         warn(f"large_kmeans did not converge in {iter_max} iterations; raise 'iter_max' or 'tol'")
-    return _wrapped(rows, data, best, extremes)
+    return _wrapped(rows, data, best, scaling)
 
 
 def partition_by(x: Any, centres: Any, cosine: bool) -> Kmeans:
@@ -186,7 +190,7 @@ def partition_by(x: Any, centres: Any, cosine: bool) -> Kmeans:
     return _wrapped(rows, data, outcome_at(data, centres))
 
 
-def _wrapped(rows: Rows, data: Data, outcome: Outcome, extremes: Floats | None = None) -> Kmeans:
+def _wrapped(rows: Rows, data: Data, outcome: Outcome, scaling: Scaling | None = None) -> Kmeans:
     transform, within = data.transform, float(outcome.withinss.sum())
     return Kmeans(
         _labels=nearest_centres(rows, transform, outcome.centres, outcome.plan),
@@ -200,8 +204,8 @@ def _wrapped(rows: Rows, data: Data, outcome: Outcome, extremes: Floats | None =
         betweenss=max(0.0, outcome.totss - within),
         iter=len(outcome.history),
         ifault=None if outcome.converged else OUT_OF_ITERATIONS,
-        _transform=transform if transform.cosine or extremes is not None else None,
-        _extremes=extremes,
+        _transform=transform if transform.cosine or scaling else None,
+        _measure=Measure(rows.schema, "cosine" if transform.cosine else "euclidean", scaling),
         _history=np.array(outcome.history).reshape(-1, 2),
     )
 
@@ -244,8 +248,8 @@ def _largest_value(weighting: Weighting, p: int) -> float:
 
 def _transform(
     rows: Rows, weighting: Weighting, scale: str | None, cosine: bool
-) -> tuple[Transform, Floats | None]:
-    """Find the transform, and if it scales, the extremes before it. A constant column becomes 0."""
+) -> tuple[Transform, Scaling | None]:
+    """Find the transform, and its scaling if it has one. A constant column becomes 0."""
     p = len(rows.schema.names)
     if scale is None:
         return new_transform(p, cosine=cosine), None
@@ -257,5 +261,5 @@ def _transform(
     if scale == "standard":
         (shift, squares), n = find_moments(rows.source, ranges, weighting), len(weighting.counted)
         spread = np.sqrt(squares * n / max(1, n - 1))
-    transform = new_transform(p, shift, 1 / np.where(spread > 0, spread, np.inf), cosine)
-    return transform, np.column_stack([ranges.lows, ranges.highs])
+    divisors, extremes = np.where(spread > 0, spread, np.inf), np.c_[ranges.lows, ranges.highs]
+    return new_transform(p, shift, 1 / divisors, cosine), Scaling(shift, divisors, extremes)

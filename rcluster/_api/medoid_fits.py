@@ -11,7 +11,7 @@ from rcluster._algorithms.scaling import Scaling, mean_and_absolute_deviation
 from rcluster._inputs.held import hold
 from rcluster._inputs.lookalikes import warn_of_empty_columns
 from rcluster._inputs.names import Names
-from rcluster._inputs.recording import current_call
+from rcluster._inputs.public import current_call
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._results.prediction import MedoidModel
@@ -72,5 +72,5 @@ def silhouette_info(found: Surroundings, labels: Ints, rows: Names) -> Silhouett
     widths = widths_of_fit(found.within[0], found.between[0])
     neighbours = np.add(found.neighbours[0], 1, dtype=np.int64)
     return SilhouetteInfo(
-        Silhouette(labels, neighbours, widths, rows, current_call(), _of_fit=True)
+        Silhouette(labels, neighbours, widths, rows, _call=current_call(), _of_fit=True)
     )

@@ -11,18 +11,15 @@ from rcluster._algorithms.medoids.state import ORIGINAL
 from rcluster._api.dist import dissimilarity_of
 from rcluster._api.objects import names_of, objects_of_rows, read_objects
 from rcluster._api.pam import search_medoids
-from rcluster._inputs.labels import read_labels
 from rcluster._inputs.lookalikes import refuse_if_condensed
-from rcluster._inputs.recording import records_call, was_given
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public, was_given
 from rcluster._inputs.table import Table, read_table
 from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.measure import Measure
+from rcluster._results.labels import read_labels
 from rcluster._runtime.arrays import Ints
 
 
-@records_call
-@checks_types
+@public("cluster")
 def medoids(
     x: Any,
     clustering: Any,
@@ -60,7 +57,8 @@ def medoids(
     if diss is None:
         refuse_if_condensed(x)
     source: Table | Dissimilarity
-    measure: Measure | None = getattr(clustering, "_measure", None)
+    labels = read_labels(clustering, "clustering")
+    measure = labels.measure
     if isinstance(x, Dissimilarity) if diss is None else diss:
         source = dissimilarity_of(x, "x")
     elif measure and not (was_given("metric") or was_given("stand")):
@@ -68,7 +66,7 @@ def medoids(
         metric = "euclidean" if measure.metric == "cosine" else measure.metric
     else:
         source = read_table(x, categories=True)
-    labels, rows = read_labels(clustering, "clustering"), names_of(source)
+    rows = names_of(source)
     if len(labels.rows) != len(rows):
         raise ValueError(f"'clustering' has {len(labels.rows)} labels for {len(rows)} objects")
     codes, distinct = pd.factorize(labels.in_order_of(rows).values, sort=True)

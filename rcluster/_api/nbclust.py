@@ -9,13 +9,13 @@ from rcluster._algorithms.distance.spaces import Space
 from rcluster._algorithms.quality.dispersion import dispersions
 from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
 from rcluster._api.clus_gap import clusGap
-from rcluster._api.clusterers import Clusterer, begin_sweep, read_rows
 from rcluster._api.dist import given_dissimilarities, space_of_rows
 from rcluster._api.objects import names_of
+from rcluster._api.sweeps import Clusterer, Request, begin_sweep, read_rows
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.names import matching
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public
 from rcluster._inputs.value_checks import check_values
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
@@ -27,7 +27,7 @@ from rcluster._runtime.progress import Progress
 _UNMEASURABLE = "some distances are missing or infinite, so the clusterings cannot be scored"
 
 
-@checks_types
+@public(None)
 def nbclust(
     x: Any,
     FUNcluster: Clusterer,
@@ -102,7 +102,7 @@ def nbclust(
 
     counts = range(1 if method == "wss" else 2, k_max + 1)
     with Progress("clusterings", "fits", len(counts)) as progress:
-        sweep = begin_sweep(FUNcluster, source, counts, options, progress.advance)
+        sweep = begin_sweep(Request(FUNcluster, source, counts, options, progress.advance))
         labellings = sweep.finish()[:, order]
     sweep.report()
     if diss is None and not isinstance(source, Dissimilarity):

@@ -1,6 +1,6 @@
 """The input of `pam`, `agnes` and `diana`: rows, or their dissimilarities."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Objects:
     def dissimilarity(self, alternative: str) -> Dissimilarity:
         """Return all the distances, or refuse with `alternative` if they cannot fit in memory."""
         if self.given is not None:
-            return replace(self.given, Metric=self.given.Metric or self.metric)
+            return self.given._with(Metric=self.given.Metric or self.metric)
         return Dissimilarity(to_condensed(self.space, alternative), self.rows, Metric=self.metric)
 
     def refusal(self, infinite: bool, opening: str) -> ValueError:

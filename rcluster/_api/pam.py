@@ -1,7 +1,7 @@
 """Partitioning around medoids."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -17,10 +17,11 @@ from rcluster._algorithms.medoids.pam import (
 from rcluster._algorithms.quality.silhouette import surroundings
 from rcluster._api.medoid_fits import CYCLE, TINY_SCALE, medoid_model, silhouette_info
 from rcluster._api.objects import KEEPS_DISS_BELOW, Objects, read_objects
+from rcluster._api.sweeps import sweep_of_medoids
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.names import Names, positions
-from rcluster._inputs.recording import current_call, records_call, was_given
-from rcluster._inputs.signatures import Level, checks_types
+from rcluster._inputs.names import LabelVector, Names, positions
+from rcluster._inputs.public import current_call, public, was_given
+from rcluster._inputs.signatures import Level
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.sampling import repeated_samples
 from rcluster._rbase.stream import stream
@@ -33,8 +34,20 @@ from rcluster._runtime.options import settings
 _VARIANTS = ("original", "o_1", "o_2", "f_3", "f_4", "f_5", "faster")
 
 
-@records_call
-@checks_types
+# fmt: off
+@overload
+def pam(
+    x: Any, k: int, diss: bool | None = ..., metric: str = ..., medoids: Any = ...,
+    nstart: int | None = ..., stand: bool = ..., cluster_only: Literal[False] = ...,
+    do_swap: bool = ..., keep_diss: bool | None = ..., keep_data: bool | None = ...,
+    variant: str = ..., pamonce: int = ..., trace_lev: int = ...,
+) -> Pam: ...
+@overload
+def pam(x: Any, k: int, *args: Any, cluster_only: Literal[True], **options: Any) -> LabelVector: ...
+@overload
+def pam(x: Any, k: int, *args: Any, cluster_only: bool, **options: Any) -> Pam | LabelVector: ...
+# fmt: on
+@public("cluster", names_columns=True, sweep=sweep_of_medoids)  # type: ignore[misc]
 def pam(
     x: Any,
     k: int,
@@ -50,7 +63,7 @@ def pam(
     variant: str = "original",
     pamonce: Level = False,
     trace_lev: Level = 0,
-) -> Pam | Any:
+) -> Pam | LabelVector:
     """Partition around `k` medoids, with the result of R's ``cluster::pam``.
 
     Time grows with the square of the number of rows, and memory only with rows times `k`.
@@ -69,7 +82,6 @@ def pam(
     medoids : "random" or array-like of shape (k,), optional
         Where to start: positions counting from 1, or row names. If it is not given, the start is
         random when `nstart` is given or the variant is "faster", and otherwise BUILD's.
-        An explicit None asks for BUILD.
     nstart : int, optional
         How many random starts to draw from R's stream; the best result is kept.
     stand : bool
@@ -116,7 +128,7 @@ def pam(
     variant_number = _variant_number(variant, pamonce)
     if nstart is None and variant_number == len(_VARIANTS) - 1 and was_given("variant"):
         nstart = 1
-    if medoids is None and nstart is not None and not was_given("medoids"):
+    if medoids is None and nstart is not None:
         medoids = "random"
 
     kept = objects.dissimilarity("pass keep_diss=False") if keep_diss and not cluster_only else None
@@ -132,6 +144,7 @@ def pam(
     clusters = fit.clusters
     found = surroundings(objects.space, fit.labels[None, :], extremes=True)
     diameters, separations, isolation = cluster_extents(fit.labels, clusters.sizes, found.extremes)
+    model = prepared and medoid_model(x, prepared, clusters.medoids, SCALED_UP)
     return Pam(
         _labels=labels,
         _rows=rows,
@@ -143,8 +156,9 @@ def pam(
             "diameter": diameters,
             "separation": separations,
         },
-        _model=prepared and medoid_model(x, prepared, clusters.medoids, SCALED_UP),
-        _table=table if keep_data else None,
+        _model=model,
+        _measure=model and model.measure,
+        _data=table if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
         _silinfo=silhouette_info(found, labels, rows) if k > 1 else None,

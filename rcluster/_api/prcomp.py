@@ -8,13 +8,18 @@ from numpy.typing import ArrayLike
 
 from rcluster._algorithms.components import principal_axes
 from rcluster._api.scale import scale_in_place
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public
 from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_complete
 from rcluster._results.components import Prcomp
 
+# R leaves a given centre or scale unnamed, where a Series is always on the columns.
+_WITH_NAMED_SCALING = """modifyList(value, lapply(
+    Filter(is.numeric, value[c("center", "scale")]), setNames, rownames(value$rotation)
+))"""
 
-@checks_types
+
+@public("stats", tolerance=1e-9, theirs=_WITH_NAMED_SCALING, names_columns=True)
 def prcomp(
     x: Any,
     retx: bool = True,

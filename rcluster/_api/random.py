@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rcluster._inputs.arguments import choice, real_numbers, whole_number
 from rcluster._inputs.names import matched
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public
 from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.deviates import fill_normal, fill_uniform
 from rcluster._rbase.sampling import sample_indices
@@ -24,7 +24,7 @@ _LARGEST_POPULATION = 4.5e15
 _BLOCK = 2**22  # deviates between two chances for Ctrl-C
 
 
-@checks_types
+@public(None)
 def set_seed(seed: int | None, sample_kind: str = "Rejection") -> None:
     """Seed the one global stream, as R's ``set.seed`` does.
 
@@ -63,7 +63,7 @@ def own_seed(seed: int) -> Iterator[None]:
             state[:] = saved
 
 
-@checks_types
+@public("stats")
 def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
     """Draw uniform deviates, as R's ``runif`` does.
 
@@ -90,7 +90,7 @@ def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
         return _deviates(fill_uniform, n, low, high - low, valid, drawn=valid & (low < high))
 
 
-@checks_types
+@public("stats")
 def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
     """Draw normal deviates, as R's ``rnorm`` does.
 
@@ -120,7 +120,7 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
     return _deviates(fill_normal, n, centre, spread, valid, drawn)
 
 
-@checks_types
+@public("base", "sample.int")
 def sample_int(
     n: float, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> Ints:
@@ -164,7 +164,7 @@ def sample_int(
         return sample_weighted(state, weights, count, replace) + 1
 
 
-@checks_types
+@public("base")
 def sample(
     x: ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> NDArray[Any]:

@@ -1,22 +1,43 @@
 """R's ``scale``."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rcluster._algorithms.scaling import Scaling, extremes_of
 from rcluster._inputs.names import Names, describe_column, one_for_each_column
+from rcluster._inputs.public import public
 from rcluster._inputs.table import Table, read_table
+from rcluster._r_objects.conversion import matrix
+from rcluster._r_objects.values import RValue, numbers
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._runtime.arrays import Floats
 
 _LEAST_SCALE = 1e-155  # below it, squares lose their digits
 
 
-def scale(x: Any, center: bool | ArrayLike = True, scale: bool | ArrayLike = True) -> Any:
+_Amounts: TypeAlias = bool | ArrayLike
+
+
+def _in_r(scaled: Any) -> RValue:
+    is_named = isinstance(scaled, pd.DataFrame) and Names.of(scaled.columns).is_named
+    return matrix(scaled) if is_named else numbers(scaled)  # arrays carry no attributes
+
+
+@overload
+def scale(x: pd.Series, center: _Amounts = ..., scale: _Amounts = ...) -> pd.Series: ...  # type: ignore[overload-overlap]
+@overload
+def scale(  # type: ignore[overload-overlap]
+    x: NDArray[Any] | Sequence[Any], center: _Amounts = ..., scale: _Amounts = ...
+) -> Floats: ...
+@overload
+def scale(x: object, center: _Amounts = ..., scale: _Amounts = ...) -> pd.DataFrame: ...
+@public("base", ours=_in_r, theirs="if (is.data.frame(data$x)) value else as.vector(value)")
+def scale(x: Any, center: _Amounts = True, scale: _Amounts = True) -> Any:
     """Centre and scale the columns of `x`, to the last bit as R's ``scale`` does.
 
     Missing values are skipped. A constant column becomes NaN, as in R.
@@ -66,9 +87,7 @@ def read_standardised(x: Any, stand: bool) -> tuple[Table, Scaling | None]:
     return replace(table, has_integer_type=False), scaling
 
 
-def scale_in_place(
-    table: Table, center: bool | ArrayLike, scale: bool | ArrayLike
-) -> dict[str, Floats]:
+def scale_in_place(table: Table, center: _Amounts, scale: _Amounts) -> dict[str, Floats]:
     """Do what `scale` does to `table`; return the "center" and the "scale" that were used."""
     variables, used = table.variables, {}
     steps = (

@@ -11,17 +11,16 @@ from rcluster._algorithms.distance.spaces import EUCLIDEAN, JACCARD, Space
 from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
 from rcluster._api.get_dist import CORRELATIONS, get_dist
 from rcluster._api.random import sample_int
-from rcluster._inputs.labels import read_labels
 from rcluster._inputs.lookalikes import warn_if_distances, warn_of_binary_columns
 from rcluster._inputs.names import Names, positions
-from rcluster._inputs.recording import current_call, records_call, was_given
-from rcluster._inputs.signatures import checks_types
-from rcluster._inputs.table import read_table
+from rcluster._inputs.public import current_call, public, was_given
+from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.labels import read_labels
 from rcluster._results.measure import Measure
-from rcluster._results.partition import MedoidPartition
+from rcluster._results.medoid_partition import MedoidPartition
 from rcluster._results.silhouette import Silhouette, silhouette_of
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
@@ -30,8 +29,7 @@ from rcluster._runtime.options import settings
 _SMALLEST_SUBSET = 10
 
 
-@records_call
-@checks_types
+@public("cluster")
 def silhouette(
     x: Any,
     dist: Any = None,
@@ -90,7 +88,7 @@ def silhouette(
         if dist is not None or dmatrix is not None:
             raise TypeError("give either 'data' or its distances, not both")
         chosen = dist_method("metric", metric) if was_given("metric") else None
-        space, rows = _space_of_data(data, getattr(x, "_measure", None), chosen, p)
+        space, rows = _space_of_data(data, labels.measure, chosen, p)
     elif dist is not None or dmatrix is not None:
         name, given = ("dmatrix", dmatrix) if dist is None else ("dist", dist)
         (space, _), rows = given_dissimilarities(given, name)
@@ -122,6 +120,7 @@ def _space_of_data(
     return space_of_rows(table, "euclidean" if metric == "cosine" else metric, p), table.rows
 
 
+@public("cluster")
 def sortSilhouette(object: Silhouette) -> Silhouette:
     """Sort a silhouette by cluster and then by falling width, as R's ``sortSilhouette`` does.
 
@@ -143,7 +142,7 @@ def sortSilhouette(object: Silhouette) -> Silhouette:
         raise TypeError(f"invalid silhouette structure: a {type(object).__name__}")
     if not object.Ordered:
         return object._sorted()
-    return replace(object, iOrd=np.arange(1, len(object) + 1)) if object.iOrd is None else object
+    return object._with(iOrd=np.arange(1, len(object) + 1)) if object.iOrd is None else object
 
 
 def _stored(fit: MedoidPartition) -> Silhouette:
@@ -157,12 +156,12 @@ def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
         raise ValueError(f"'full' must be FALSE, TRUE, or a number in [0, 1], not {full!r}")
     if subset is None and float(full) < len(fit._sample) / len(fit._rows):
         return _stored(fit)
-    if fit._table is None or fit._model is None:
+    if not isinstance(fit._data, Table) or fit._model is None:
         raise ValueError(
             "full silhouette is only available for results of 'clara(*, keep.data = TRUE)'"
         )
     rows = _chosen_rows(fit._rows, full, subset)
-    table = fit._table if rows is None else fit._table.take(rows)
+    table = fit._data if rows is None else fit._data.take(rows)
     labels = fit._labels if rows is None else fit._labels[rows]
     warn_of_binary_columns(table, range(len(table.columns)))
     has_missing = bool(np.isnan(table.variables).any())

@@ -13,8 +13,8 @@ from rcluster._algorithms.trees.layout import banner_steps, leaf_order, merge_of
 from rcluster._api.hclust import joined
 from rcluster._api.objects import KEEPS_DISS_BELOW, read_objects
 from rcluster._inputs.arguments import choice, real_numbers
-from rcluster._inputs.recording import current_call, records_call
-from rcluster._inputs.signatures import Level, checks_types
+from rcluster._inputs.public import current_call, public
+from rcluster._inputs.signatures import Level
 from rcluster._printing.numbers import format_number
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.trees import Agnes, Diana, Twins
@@ -33,8 +33,7 @@ _METHODS = {
 _ALTERNATIVE = "build the tree on a sample of the rows, or use clara"
 
 
-@records_call
-@checks_types
+@public("cluster", names_columns=True)
 def agnes(
     x: Any,
     diss: bool | None = None,
@@ -89,8 +88,7 @@ def agnes(
     return tree
 
 
-@records_call
-@checks_types
+@public("cluster", names_columns=True)
 def diana(
     x: Any,
     diss: bool | None = None,
@@ -155,7 +153,7 @@ def _read(
         "_rows": objects.rows,
         "_call": current_call(),
         "diss": d if keeps_diss else None,
-        "_table": None if keep_data is False else objects.table,
+        "_data": None if keep_data is False else objects.table,
         "_scaling": objects.prepared and objects.prepared.scaling,
     }
 

@@ -4,12 +4,15 @@ from importlib.resources import files
 
 import pandas as pd
 
+from rcluster._inputs.public import public
+
 _NAMED_ROWS = ("USArrests", "ruspini", "faithful", "mtcars", "agriculture", "votes.repub")
 _NAMES = (*_NAMED_ROWS, "iris", "xclara", "flower")
 _FACTORS = {"iris": ("Species",), "flower": ("V1", "V2", "V3", "V4", "V5", "V6")}
 _ORDERED = ("V5", "V6")
 
 
+@public(None)
 def data(name: str) -> pd.DataFrame:
     """Load a classic data set, with the row names and column types that it has in R.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from rcluster._inputs.arguments import listing, real_numbers
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.conditions import DiffersFromR, warn
+
+LabelVector: TypeAlias = pd.Series | NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +57,7 @@ class Names:
         chosen = rows if self.chosen is None else self.chosen[rows]
         return Names(self.index.take(rows), self.is_labelled, self.is_named, chosen)
 
-    def carrying(
-        self, values: NDArray[Any], name: str = "cluster", columns: Any = None
-    ) -> "pd.Series | pd.DataFrame | NDArray[Any]":
+    def carrying(self, values: NDArray[Any], name: str = "cluster", columns: Any = None) -> Any:
         """Return an entry for each row on the input's index, or without one as a plain array.
 
         pandas aligns a Series and assigns an array by position, so both land on the right rows.

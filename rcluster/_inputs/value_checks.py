@@ -1,10 +1,10 @@
 """Checks on the values of a table, before any distances are computed from it."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from rcluster._algorithms.scaling import extremes_of
 from rcluster._inputs.names import Names
 from rcluster._inputs.table import Table
 from rcluster._runtime.arrays import Bools, Ints
@@ -12,28 +12,25 @@ from rcluster._runtime.arrays import Bools, Ints
 _GREATEST_TERM = 1e300  # leaves room to add terms up
 
 
-class _Extent(NamedTuple):
-    spread: float  # the widest range of any variable's finite values
-    has_missing: bool
-    has_infinite: bool
-
-
 def check_values(table: Table, squared: bool, name: str = "x") -> bool:
     """Refuse values whose distances would be meaningless; return whether any is missing."""
-    extent = _extent(table)
-    if extent.has_infinite:
-        infinite = locate(table, np.isinf(table.variables))
-        raise ValueError(f"'{name}' holds infinite values, in {infinite}")
-    check_spread(extent.spread, 2 if squared else 1, name)
-    return extent.has_missing
+    if check_powers(table, 2 if squared else 1, name):
+        return False
+    if (infinite := np.isinf(table.variables)).any():
+        raise ValueError(f"'{name}' holds infinite values, in {locate(table, infinite)}")
+    return True
 
 
-def check_powers(table: Table, power: float) -> bool:
+def check_powers(table: Table, power: float | None, name: str = "x") -> bool:
     """Refuse finite gaps that cannot be raised to `power`; return whether all values are finite."""
-    extent = _extent(table)
-    if power > 1:
-        check_spread(extent.spread, power, "x")
-    return not (extent.has_missing or extent.has_infinite)
+    values = table.variables
+    lows, highs = values.min(axis=1), values.max(axis=1)
+    if not (all_finite := math.isfinite(lows.min()) and math.isfinite(highs.max())):
+        lows, highs = extremes_of(np.where(np.isinf(values), np.nan, values)).T
+    if power is not None:
+        half = float(np.fmax.reduce(highs / 2 - lows / 2, initial=0))  # halves cannot overflow
+        check_spread(2 * half, power, name)
+    return all_finite
 
 
 def check_spread(spread: float, power: float, name: str) -> None:
@@ -83,15 +80,3 @@ def incomparable_rows(table: Table) -> str:
     partners = (rows[~(patterns & pattern).any(axis=1)] for pattern in patterns)
     pair = next([row, others[0]] for row, others in zip(rows, partners, strict=True) if others.size)
     return f"{table.rows.describe(np.sort(pair))} have no variable in common"
-
-
-def _extent(table: Table) -> _Extent:
-    values = table.variables
-    lows, highs = values.min(axis=1), values.max(axis=1)
-    has_missing = has_infinite = False
-    if not (math.isfinite(lows.min()) and math.isfinite(highs.max())):
-        has_missing, has_infinite = math.isnan(lows.min()), bool(np.isinf(values).any())
-        finite = np.where(np.isinf(values), np.nan, values) if has_infinite else values
-        lows, highs = np.fmin.reduce(finite, axis=1), np.fmax.reduce(finite, axis=1)
-    half = float(np.fmax.reduce(highs / 2 - lows / 2, initial=0))  # halves cannot overflow
-    return _Extent(2 * half, has_missing, has_infinite)

@@ -8,7 +8,7 @@ from plotnine import aes, geom_polygon, geom_segment, ggplot, scale_shape_manual
 
 from rcluster._algorithms.outlines import OUTLINES
 from rcluster._inputs.arguments import choice, listing
-from rcluster._inputs.signatures import Count, checks_types
+from rcluster._inputs.signatures import Count
 from rcluster._plot.cluster_layers import centres, outlines, stars, thinned
 from rcluster._plot.colours import Palette, colour_scales, manual_scale, r_colour
 from rcluster._plot.figure import (
@@ -20,19 +20,20 @@ from rcluster._plot.figure import (
     Title,
     line_type,
     plain,
+    public_plot,
 )
 from rcluster._plot.points import RASTER_ABOVE, point_layer
 from rcluster._plot.projection import project
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.shapes import SYMBOLS, default_shapes
 from rcluster._plot.text import geom_r_text
-from rcluster._results.partition import MedoidPartition
+from rcluster._results.medoid_partition import MedoidPartition
 from rcluster._runtime.conditions import warn
 
 _MOST_DEFAULT_LABELS = 2000
 
 
-@checks_types
+@public_plot("x y")
 def fviz_cluster(
     object: Any,
     data: Any = None,

@@ -24,9 +24,8 @@ from plotnine import (
 from rcluster._api.hclust import as_hclust, cutree
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import matched
-from rcluster._inputs.signatures import checks_types
 from rcluster._plot.colours import Palette, is_colour, palette_colours, r_colour
-from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Title, line_type
+from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Title, line_type, public_plot
 from rcluster._plot.leaves import geom_group_boxes, geom_leaf_names
 from rcluster._plot.legibility import LINE_INCHES, at_least
 from rcluster._plot.rplot import RPlot
@@ -37,10 +36,14 @@ from rcluster._runtime.conditions import warn, warn_of_repair
 from rcluster._runtime.options import settings
 
 _MOST_DEFAULT_LABELS = 2000
+_UNDERSCORED = (
+    *("k_colors", "show_labels", "color_labels_by_k", "label_cols", "labels_track_height"),
+    *("rect_border", "rect_lty", "rect_fill", "lower_rect"),
+)
 _RIM = 1.35  # room for the labels around a circle of radius 1
 
 
-@checks_types
+@public_plot("x xend", "y yend", theirs="value$layers[[1]]$data", underscored=_UNDERSCORED)
 def fviz_dend(
     x: Tree,
     k: int | None = None,
@@ -118,7 +121,7 @@ def fviz_dend(
     """
     tree, circular = as_hclust(x), choice("type", type, ("rectangle", "circular")) == "circular"
     n, top = tree.order.size, float(tree.height.max())
-    k = _group_count(tree, getattr(x, "nbclust", k), None if hasattr(x, "nbclust") else h)
+    k = _group_count(tree, k, h) if x._cut is None else x.nbclust
     segments, leaf_groups = geometry(tree, k)
     palette = palette if k_colors is None else k_colors
     by_label = any(isinstance(given, Mapping | pd.Series) for given in (palette, rect_border))

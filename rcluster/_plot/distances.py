@@ -9,8 +9,8 @@ import pandas as pd
 from plotnine import aes, element_blank, element_text, ggplot, theme, theme_grey
 
 from rcluster._api.hclust import hclust
-from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
+from rcluster._plot.figure import public_plot
 from rcluster._plot.gradients import scale_fill_lab
 from rcluster._plot.legibility import LEGIBLE_SIZE, LINE_INCHES, at_least
 from rcluster._plot.raster import geom_r_raster
@@ -25,7 +25,7 @@ _LEGEND_INCHES = 1.1
 _MOST_NAMES, _THINNED_NAMES = 60, 20  # more would overprint at the default size
 
 
-@checks_types
+@public_plot("value", underscored=("show_labels", "lab_size"))
 def fviz_dist(
     dist_obj: Dissimilarity,
     order: bool = True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Annotated, Any, Literal, TypeAlias
 
 from plotnine import (
@@ -15,6 +16,7 @@ from plotnine import (
 )
 
 from rcluster._inputs.arguments import choice, pair
+from rcluster._inputs.public import public
 
 LINE = 1.204  # plotnine's size for a ggplot2 linewidth of 1
 POINTS_PER_SIZE = 72.27 / 25.4  # ggplot2 sizes are millimetres
@@ -31,6 +33,13 @@ _LINE_TYPES = {
 Title: TypeAlias = str | Literal[False] | None
 Limits: TypeAlias = Annotated[Sequence[float], pair] | None
 Legend: TypeAlias = str | tuple[float, float] | None
+
+
+def public_plot(
+    *columns: str, theirs: str = "value$data", underscored: tuple[str, ...] = ()
+) -> public:
+    """Return the record of a figure of factoextra, of whose data these `columns` are compared."""
+    return public("factoextra", None, underscored, 1e-9, columns, attrgetter("data"), theirs)
 
 
 def plain(text: object) -> str:

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from plotnine import aes, geom_errorbar, geom_line, ggplot, scale_x_discrete
 
-from rcluster._api.clusterers import Clusterer
 from rcluster._api.nbclust import count_by_gap, nbclust
-from rcluster._inputs.signatures import checks_types
+from rcluster._api.sweeps import Clusterer
 from rcluster._plot.colours import r_colour
-from rcluster._plot.figure import LINE, Finish, publication_theme
+from rcluster._plot.figure import LINE, Finish, public_plot, publication_theme
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.rules import geom_dashed_vline
@@ -27,7 +26,7 @@ _SCORE_TITLES = {
 }
 
 
-@checks_types
+@public_plot("y gap SE.sim")
 def fviz_nbclust(
     x: Any,
     FUNcluster: Clusterer | None = None,
@@ -76,7 +75,7 @@ def fviz_nbclust(
     return _curve(count, colour, mark_optimal)
 
 
-@checks_types
+@public_plot("gap SE.sim", underscored=("gap_stat",))
 def fviz_gap_stat(
     gap_stat: ClusGap, linecolor: str = "steelblue", maxSE: Mapping[str, Any] | None = None
 ) -> ggplot:

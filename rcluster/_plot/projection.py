@@ -9,13 +9,12 @@ import pandas as pd
 
 from rcluster._algorithms.components import principal_axes
 from rcluster._inputs.held import hold
-from rcluster._inputs.labels import read_labels
 from rcluster._inputs.names import Names, positions
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
-from rcluster._results.base import Result
+from rcluster._results.labels import estimated, is_estimator, partition_in, read_labels
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn
 
@@ -31,8 +30,8 @@ class Projection(NamedTuple):
 def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[int]) -> Projection:
     """Place the rows in a plane: two variables as they are, more on principal components."""
     own = fit.get("data") if isinstance(fit, Mapping) else None
-    if isinstance(fit, Result) and getattr(fit, "data", None) is not None:
-        own = replace(hold(fit.data, "data"), rows=fit._rows)  # type: ignore[attr-defined]
+    if (partition := partition_in(fit)) is not None:
+        own = partition._data
     if own is None and data is None:
         raise ValueError("'data' is required, since this clustering does not hold its rows")
     held = hold(data if own is None else own, "data")
@@ -53,20 +52,20 @@ def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[i
 
 
 def _clusters(fit: Any, data: Any, rows: Names) -> tuple[pd.Categorical, Names]:
-    is_estimator = hasattr(fit, "get_params")  # scikit-learn's, where a negative label is noise
-    if is_estimator and not hasattr(fit, "labels_"):
+    if is_estimator(fit) and not hasattr(fit, "labels_"):
         if not hasattr(fit, "predict"):
             raise ValueError(f"this {type(fit).__name__} has not been fitted")
-        fit = fit.predict(data)
-    labels = read_labels(fit, "object")
+        labels = estimated(fit.predict(data), None, "object")
+    else:
+        labels = read_labels(fit, "object")
     if len(labels.rows) != len(rows):
         raise ValueError(
             f"there are {len(labels.rows)} cluster labels for {len(rows)} rows of 'data'"
         )
     labels = labels.in_order_of(rows)
     clusters = pd.Categorical(labels.values).as_unordered()
-    if is_estimator:
-        clusters = clusters.remove_categories(clusters.categories[clusters.categories < 0])
+    if labels.noise is not None:
+        clusters = clusters.remove_categories(clusters.categories.intersection(labels.noise))
     if clusters.categories.dtype.kind == "f" and not (clusters.categories.to_numpy() % 1).any():
         clusters = clusters.rename_categories(int)
     return clusters.remove_unused_categories(), labels.rows

@@ -7,9 +7,9 @@ import pandas as pd
 from plotnine import aes, geom_col, geom_line, ggplot, theme, theme_minimal
 
 from rcluster._inputs import arguments
-from rcluster._inputs.signatures import Count, checks_types
+from rcluster._inputs.signatures import Count
 from rcluster._plot.colours import r_colour
-from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Limits, Title
+from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Limits, Title, public_plot
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.text import geom_r_text
@@ -19,7 +19,7 @@ from rcluster._results.components import Prcomp
 _TITLES = {"variance": "Percentage of explained variances", "eigenvalue": "Eigenvalue"}
 
 
-@checks_types
+@public_plot("eig")
 def fviz_eig(
     X: Prcomp,
     choice: str = "variance",

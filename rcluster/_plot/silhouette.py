@@ -16,23 +16,23 @@ from plotnine import (
     theme_grey,
 )
 
-from rcluster._inputs.signatures import checks_types
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.colours import Palette, colour_scales
-from rcluster._plot.figure import LINE, Finish, Legend, Limits, Title
+from rcluster._plot.figure import LINE, Finish, Legend, Limits, Title, public_plot
 from rcluster._plot.legibility import LEGIBLE_SIZE, LINE_INCHES, at_least
 from rcluster._plot.points import RASTER_ABOVE
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.rules import geom_dashed_hline
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number, round_like_r
+from rcluster._results.labels import partition_in
 from rcluster._results.silhouette import Silhouette
 
 _MOST_BARS = 1000  # beyond this they are thinner than a pixel, and each cluster is one shape
 _MOST_SLANTED = 20
 
 
-@checks_types
+@public_plot("sil_width")
 def fviz_silhouette(
     sil_obj: Any,
     label: bool = False,
@@ -133,11 +133,10 @@ def _up_to_one(found: tuple[float, float]) -> tuple[float, float]:
 def _sorted_silhouette(given: Any) -> Silhouette:
     if isinstance(given, Silhouette):
         return given if given.Ordered else given._sorted()
-    if not hasattr(given, "silinfo"):
-        raise TypeError(
-            f"a {type(given).__name__} holds no silhouette; pass silhouette(labels, data=x)"
-        )
-    if given.silinfo is None:
+    if (fit := partition_in(given)) is not None and fit.silinfo is not None:
+        return fit.silinfo._silhouette
+    if fit is not None and fit.nbclust == 1:
         raise ValueError("a fit with one cluster has no silhouette")
-    sil: Silhouette = given.silinfo._silhouette
-    return sil
+    raise TypeError(
+        f"a {type(given).__name__} holds no silhouette; pass silhouette(labels, data=x)"
+    )

@@ -3,33 +3,26 @@
 import math
 from collections.abc import Mapping
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from plotnine import ggplot
 
 from rcluster._algorithms.quality.hopkins import hopkins, hopkins_as_in_r
 from rcluster._api.dist import dist
 from rcluster._api.random import own_seed
 from rcluster._inputs.lookalikes import warn_if_distances
-from rcluster._inputs.signatures import checks_types
+from rcluster._inputs.public import public
 from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._plot.distances import check_size, fviz_dist
 from rcluster._rbase.stream import stream
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.tendency import ClusterTendency
 from rcluster._runtime.conditions import warn_of_repair
 from rcluster._runtime.options import settings
 
 
-class ClusterTendency(NamedTuple):
-    """The result of `get_clust_tendency`."""
-
-    hopkins_stat: float
-    plot: ggplot | None
-
-
-@checks_types
+@public("factoextra", tolerance=1e-12, compared=("hopkins_stat",))
 def get_clust_tendency(
     data: Any,
     n: int,

@@ -7,23 +7,14 @@ from rcluster._printing.numbers import format_number
 from rcluster._printing.strings import encode
 
 _WRAP_AFTER = 60
-_UNDERSCORED_IN_R = (
-    "hc_",
-    "k_colors",
-    "color_",
-    "rect_",
-    "lower_",
-    "gap_",
-    "show_labels",
-    "lab_size",
-    "label_cols",
-    "labels_",
-)
+
+
+UNDERSCORED_IN_R: set[str] = set()  # filled from the records of the public functions
 
 
 def r_name(name: str) -> str:
-    """Return R's spelling of an argument, in which most underscores are dots."""
-    return name if name.startswith(_UNDERSCORED_IN_R) else name.replace("_", ".")
+    """Return R's spelling of a name, in which most underscores are dots."""
+    return name if name in UNDERSCORED_IN_R else name.replace("_", ".")
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Call:
-    """A function's R name and the arguments that were given, under their Python names."""
+    """A function's R name and the arguments that were given, under theirs."""
 
     function: str
     arguments: tuple[tuple[str | None, object], ...]
@@ -59,7 +50,7 @@ class Call:
                     inner = indent + 4
                     lines.append(" " * inner)
             if name is not None:
-                lines[-1] += f"{r_name(name)} = "
+                lines[-1] += f"{name} = "
             if isinstance(value, Call):
                 value._write(lines, after, inner)
             else:

@@ -1,17 +1,31 @@
-"""What makes a result immutable, picklable and printable."""
+"""What makes a result immutable, picklable and printable, and describes it to R."""
 
-import dataclasses
 import functools
+import inspect
+import itertools
 from collections.abc import Callable
+from dataclasses import KW_ONLY
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Generic,
+    NamedTuple,
+    Self,
+    TypeVar,
+    dataclass_transform,
+)
 
 import numpy as np
 import pandas as pd
 
 from rcluster._inputs.names import Names
+from rcluster._printing.calls import Call
 from rcluster._printing.numbers import format_number
-from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector
+from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector, string_vector
+from rcluster._r_objects.conversion import as_r
+from rcluster._r_objects.values import NULL, RValue, named_list
 from rcluster._runtime.arrays import frozen
 
 if TYPE_CHECKING:
@@ -22,15 +36,48 @@ _Value = TypeVar("_Value")
 LAZY = "(lazy; use .cluster.compute())"
 
 
+class InR(NamedTuple):
+    """One component of a result, as R holds it."""
+
+    name: str  # R's
+    form: Callable[[Any], RValue] = as_r  # of a value that is not None
+    source: str | None = None  # the attribute to read, if not the one of that name
+    when: Callable[[Any], object] | None = None  # of the result; by default it is always listed
+
+
+CALL = InR("call", source="_call")
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
 class Result:
-    """The base of frozen dataclasses that print as R's objects do."""
+    """The base of results, whose annotations are their fields.
 
-    def _lines(self, limit: Limit) -> list[str]:
-        raise NotImplementedError
+    `_r_class` and `_components` describe a class once. From them come its list of "Available
+    components" and its form in R, in which it is compared and saved.
+    """
 
-    def _figure(self, function: str, *data: Any, **options: Any) -> "ggplot":
-        """Call a public plot function; the one place where a layer reaches those above it."""
-        return getattr(import_module("rcluster"), function)(self, *data, **options)
+    _r_class: ClassVar[tuple[str, ...]] = ()
+    _components: ClassVar[tuple[InR, ...]] = ()
+    _field_names: ClassVar[tuple[str, ...]] = ()
+    _positional: ClassVar[tuple[str, ...]] = ()  # the fields that are not after a KW_ONLY
+    __signature__: ClassVar[inspect.Signature] = inspect.Signature()
+
+    def __init_subclass__(cls) -> None:
+        cls._field_names = cls._positional = ()
+        for base in reversed(cls.__mro__):
+            own = [n for n, t in inspect.get_annotations(base).items() if "ClassVar" not in str(t)]
+            cls._positional += tuple(itertools.takewhile(lambda name: name != "_", own))
+            cls._field_names += tuple(name for name in own if name != "_")
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        """Results are made by rcluster's functions."""
+        self.__setstate__(dict(zip(self._positional, values, strict=False), **named))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a result cannot be changed, so {name!r} cannot be set")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
 
     def __str__(self) -> str:
         return "\n".join(self._lines(R_LIMIT))
@@ -38,27 +85,70 @@ class Result:
     def __repr__(self) -> str:
         return "\n".join(self._lines(REPR_LIMIT))
 
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
+    def __getstate__(self) -> dict[str, Any]:
+        return self._fields()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for value in state.values():
             if isinstance(value, np.ndarray):
                 frozen(value)
 
     def _fields(self) -> dict[str, Any]:
-        fields = dataclasses.fields(self)  # type: ignore[arg-type]
-        return {field.name: getattr(self, field.name) for field in fields}
+        return {name: getattr(self, name) for name in self._field_names}
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = self._fields()
-        if hasattr(state.get("_labels"), "compute"):  # lazy labels hold on to the training rows
-            labels = state["_labels"].compute()
-            state["_labels"] = np.array(labels)
-            if isinstance(labels, pd.Series):
-                state["_rows"] = Names.of(labels.index)
-        return state
+    def _with(self, **changes: Any) -> Self:
+        return type(self)(**self._fields() | changes)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
+    def _lines(self, limit: Limit) -> list[str]:
+        raise NotImplementedError
+
+    def _listed(self) -> list[InR]:
+        """Return the components that this result has, in R's order."""
+        return self._present(self._components)
+
+    def _present(self, parts: tuple[InR, ...]) -> list[InR]:
+        return [part for part in parts if part.when is None or part.when(self)]
+
+    def _r_parts(self) -> dict[str, RValue]:
+        values = {p: getattr(self, p.source or p.name.replace(".", "_")) for p in self._listed()}
+        return {p.name: NULL if value is None else p.form(value) for p, value in values.items()}
+
+    def _to_r(self) -> RValue:
+        return named_list(self._r_parts(), *self._classes())
+
+    def _classes(self) -> tuple[str, ...]:
+        return self._r_class
+
+    def _component_lines(self) -> list[str]:
+        return string_vector([part.name for part in self._listed()], quote=True)
+
+
+class Called(Result):
+    """A result that remembers its call."""
+
+    _: KW_ONLY
+    _call: Call
+
+    @property
+    def call(self) -> str:
+        """The call that made the result, in R's syntax."""
+        return str(self._call)
+
+
+class Plotted(Result):
+    """A result that has a figure."""
+
+    _figure: ClassVar[str]  # the public function that draws it
+
+    def plot(self, **options: Any) -> "ggplot":
+        """Return the figure of the ``fviz`` function for this class, which takes the `options`."""
+        return draw(self._figure, self, **options)
+
+
+def draw(function: str, *args: Any, **options: Any) -> "ggplot":
+    """Call a public plot function; the one place where a layer reaches those above it."""
+    return getattr(import_module("rcluster"), function)(*args, **options)
 
 
 class component(Generic[_Value]):
@@ -91,11 +181,6 @@ def cluster_index(k: int) -> pd.Index:
 def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
     """Wrap an array without a copy, making it read-only."""
     return pd.Series(frozen(values), index, name=name, copy=False)
-
-
-def labels_on(rows: Names, labels: Any) -> Any:
-    """Return an array of labels as `Names.carrying` does, and a collection of Dask as it is."""
-    return rows.carrying(labels) if isinstance(labels, np.ndarray) else labels
 
 
 def label_lines(labels: Any, rows: Names, limit: Limit) -> list[str]:

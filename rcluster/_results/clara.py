@@ -1,7 +1,5 @@
 """The result of `clara`."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -9,13 +7,13 @@ from rcluster._inputs.names import Names
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
-from rcluster._results.base import LAZY, component, label_lines, size_list
+from rcluster._r_objects.conversion import called, matrix
+from rcluster._results.base import CALL, LAZY, InR, component, label_lines, size_list
 from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.partition import MedoidPartition, closing_lines
+from rcluster._results.medoid_partition import DATA, MEDOIDS, MedoidPartition
 from rcluster._runtime.arrays import Ints, frozen
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Clara(MedoidPartition):
     """A partition found by `clara`, with the components of R's ``clara.object``.
 
@@ -33,6 +31,18 @@ class Clara(MedoidPartition):
     >>> rc.clara(rc.data("ruspini"), 4).clusinfo["size"].astype(int).tolist()
     [20, 23, 17, 15]
     """
+
+    _r_class = ("clara", "partition")
+    _components = (
+        InR("sample", called, "_sample"),
+        MEDOIDS,
+        *map(InR, ("i.med", "clustering", "objective")),
+        InR("clusinfo", matrix),
+        InR("diss"),
+        CALL,
+        InR("silinfo", when=lambda fit: fit.nbclust > 1),
+        DATA,
+    )
 
     diss: Dissimilarity
     _sample: Names
@@ -58,21 +68,7 @@ class Clara(MedoidPartition):
     def _precedence(self) -> Ints:
         return np.arange(self.medoid_indices.size)
 
-    def _component_names(self) -> list[str]:
-        names = [
-            "sample",
-            "medoids",
-            "i.med",
-            "clustering",
-            "objective",
-            "clusinfo",
-            "diss",
-            "call",
-        ]
-        kept = {"silinfo": self._silinfo, "data": self._table}
-        return names + [name for name, value in kept.items() if value is not None]
-
-    def _lines(self, limit: Limit) -> list[str]:
+    def _own_lines(self, limit: Limit) -> list[str]:
         is_lazy = not isinstance(self._labels, np.ndarray)
         digest, *names = [f" {LAZY}"] if is_lazy else integer_digest(self._labels, self._rows.in_r)
         sizes = size_list(self._cluster_facts["size"] * 1.0, " ", limit)
@@ -84,7 +80,6 @@ class Clara(MedoidPartition):
             *names,
             f"Cluster sizes:\t    \t {sizes} ",
             *self._sample_lines(limit),
-            *closing_lines(self._component_names()),
         ]
 
     def _summary_lines(self, limit: Limit) -> list[str]:

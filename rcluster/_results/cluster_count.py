@@ -1,21 +1,14 @@
 """The result of `nbclust`."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
 import pandas as pd
 
 from rcluster._printing.vectors import Limit, number_vector
-from rcluster._results.base import Result, cluster_index, component, series
+from rcluster._results.base import Plotted, cluster_index, component, series
 from rcluster._results.gap import ClusGap
 from rcluster._runtime.arrays import Floats
 
-if TYPE_CHECKING:
-    from plotnine import ggplot
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ClusterCount(Result):
+class ClusterCount(Plotted):
     """A score for each number of clusters, and the number that it favours.
 
     Attributes
@@ -28,8 +21,14 @@ class ClusterCount(Result):
         choice of `maxSE`.
     gap_stat : ClusGap or None
         For that method, the whole statistic.
+
+    Examples
+    --------
+    >>> rc.nbclust(rc.data("ruspini"), rc.pam, k_max=3).scores.round(2).tolist()
+    [0.0, 0.58, 0.63]
     """
 
+    _figure = "fviz_nbclust"
     _scores: Floats
     method: str
     k: int | None
@@ -39,10 +38,6 @@ class ClusterCount(Result):
     def scores(self) -> pd.Series:
         """The score of each k, from 1."""
         return series(self._scores, cluster_index(self._scores.size).rename("k"), self.method)
-
-    def plot(self, **options: Any) -> "ggplot":
-        """Return the figure of `fviz_nbclust`, with its `linecolor` and `mark_optimal`."""
-        return self._figure("fviz_nbclust", **options)
 
     def _lines(self, limit: Limit) -> list[str]:
         return [

@@ -1,7 +1,6 @@
 """The result of `prcomp`."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,9 @@ from rcluster._inputs.table import Schema, read_table
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import round_like_r
 from rcluster._printing.vectors import Limit, number_vector
-from rcluster._results.base import Result, component, series
+from rcluster._r_objects.conversion import matrix
+from rcluster._results.base import InR, Plotted, Result, component, series
 from rcluster._runtime.arrays import Floats
-
-if TYPE_CHECKING:
-    from plotnine import ggplot
 
 _IMPORTANCE = ("Standard deviation", "Proportion of Variance", "Cumulative Proportion")
 
@@ -24,8 +21,7 @@ def _component_names(count: int) -> pd.Index:
     return pd.Index([f"PC{number}" for number in range(1, count + 1)])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Prcomp(Result):
+class Prcomp(Plotted):
     """Principal components, under the names of R's ``prcomp``.
 
     Attributes
@@ -38,6 +34,15 @@ class Prcomp(Result):
     >>> rc.prcomp(rc.data("USArrests"), rank_=2).x.shape
     (50, 2)
     """
+
+    _figure = "fviz_eig"
+    _r_class = ("prcomp",)
+    _components = (
+        InR("sdev"),
+        InR("rotation", matrix),
+        *map(InR, ("center", "scale")),
+        InR("x", matrix, "_score_frame", when=lambda pca: pca._scores is not None),
+    )
 
     sdev: Floats
     _rotation: Floats
@@ -67,7 +72,11 @@ class Prcomp(Result):
         """The rows' scores: a frame if the input has an index. None without ``retx``."""
         return None if self._scores is None else self._by_component(self._scores, self._rows)
 
-    def predict(self, newdata: Any) -> pd.DataFrame | Floats:
+    @overload
+    def predict(self, newdata: pd.DataFrame | pd.Series) -> pd.DataFrame: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, newdata: object) -> Floats: ...
+    def predict(self, newdata: Any) -> Any:
         """Return the scores of new rows, whose columns are matched by name if both have names."""
         table = read_table(newdata, "newdata", like=self._schema)
         rows = table.variables.T - (0 if self._center is None else self._center)
@@ -81,10 +90,6 @@ class Prcomp(Result):
         rounded = [[round_like_r(share, 5) for share in row] for row in (shares, shares.cumsum())]
         return PrcompSummary(np.vstack([self.sdev, *rounded]), self._rotation.shape[1])
 
-    def plot(self, **options: Any) -> "ggplot":
-        """Return the scree plot of `fviz_eig`, which takes the `options`."""
-        return self._figure("fviz_eig", **options)
-
     @property
     def _variables(self) -> pd.Index:
         return self._schema.names.index
@@ -92,6 +97,10 @@ class Prcomp(Result):
     @property
     def _names(self) -> pd.Index:
         return _component_names(self._rotation.shape[1])
+
+    @property
+    def _score_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.x, columns=self._names)
 
     def _by_component(self, scores: Floats, rows: Names) -> Any:
         return rows.carrying(scores, columns=self._names)
@@ -108,9 +117,14 @@ class Prcomp(Result):
         ]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class PrcompSummary(Result):
-    """The summary of a `Prcomp`."""
+    """The summary of a `Prcomp`.
+
+    Examples
+    --------
+    >>> rc.prcomp(rc.data("USArrests"), scale_=True).summary().importance["PC1"].round(2).tolist()
+    [1.57, 0.62, 0.62]
+    """
 
     _importance: Floats
     _kept: int

@@ -1,7 +1,6 @@
 """Dissimilarities between objects: R's classes ``dist`` and ``dissimilarity``."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,17 +12,17 @@ from rcluster._printing.dissimilarities import triangle_lines
 from rcluster._printing.numbers import signif
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit
+from rcluster._r_objects.conversion import integers, six_number_table
+from rcluster._r_objects.values import RValue, numbers, strings
 from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
-from rcluster._results.base import Result, component, series
+from rcluster._results.base import InR, Plotted, Result, component, series
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.memory import require_memory
 
-if TYPE_CHECKING:
-    from plotnine import ggplot
+_NA_MESSAGE = "NA-values in the dissimilarity matrix !"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Dissimilarity(Result):
+class Dissimilarity(Plotted):
     """The distances between all pairs of n objects.
 
     Attributes
@@ -44,6 +43,19 @@ class Dissimilarity(Result):
     >>> rc.dist([0, 1, 5]).values
     array([1., 5., 4.])
     """
+
+    _figure = "fviz_dist"
+    _components = (  # they are attributes in R
+        InR("Size", integers),
+        InR("Labels", strings),
+        *(
+            InR(name, when=lambda d: d.Metric in (None, "unspecified") or d.method)
+            for name in ("Diag", "Upper")
+        ),
+        *map(InR, ("method", "p", "Metric")),
+        InR("Types", strings),
+        InR("NA.message", lambda _: strings([_NA_MESSAGE]), "Metric", lambda d: np.isnan(d).any()),
+    )
 
     values: Floats
     _rows: Names
@@ -84,9 +96,9 @@ class Dissimilarity(Result):
             six_numbers(self.values), missing, self.Size, self.Metric, self.Types
         )
 
-    def plot(self, **options: Any) -> "ggplot":
-        """Return the figure of `fviz_dist`, which takes the `options`."""
-        return self._figure("fviz_dist", **options)
+    def _to_r(self) -> RValue:
+        classes = strings(["dist"] if self.Metric is None else ["dissimilarity", "dist"])
+        return numbers(self.values).having(self._r_parts() | {"class": classes})
 
     def _as_rows(self) -> Held:
         return Held(self.as_matrix().to_numpy(), self._rows, self._rows)
@@ -108,9 +120,14 @@ class Dissimilarity(Result):
         return ["Dissimilarities :", *triangle, "", *_footer(self)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class DissimilaritySummary(Result):
-    """The summary of a `Dissimilarity`."""
+    """The summary of a `Dissimilarity`.
+
+    Examples
+    --------
+    >>> float(rc.dist([0, 1, 5]).summary().summ["Median"])
+    4.0
+    """
 
     _numbers: Floats
     _missing: int
@@ -127,6 +144,9 @@ class DissimilaritySummary(Result):
     def summ(self) -> pd.Series:
         """The extremes, quartiles and mean."""
         return series(self._numbers, pd.Index(SUMMARY_NAMES))
+
+    def _to_r(self) -> RValue:
+        return six_number_table(self.summ)
 
     def _lines(self, limit: Limit) -> list[str]:
         if self.Metric is None:

@@ -1,7 +1,6 @@
 """The result of `clusGap`."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,18 @@ import pandas as pd
 from rcluster._algorithms.quality.gap import RULES, chosen_count
 from rcluster._inputs.arguments import choice, real_numbers
 from rcluster._inputs.names import matched
-from rcluster._inputs.signatures import checks_types
-from rcluster._printing.calls import Call
+from rcluster._inputs.public import public
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.vectors import R_LIMIT, Limit
-from rcluster._results.base import Result, cluster_index, component
+from rcluster._r_objects.conversion import integers, matrix
+from rcluster._r_objects.values import OPAQUE
+from rcluster._results.base import CALL, Called, InR, Plotted, cluster_index, component
 from rcluster._runtime.arrays import Floats
-
-if TYPE_CHECKING:
-    from plotnine import ggplot
 
 _COLUMNS = ("logW", "E.logW", "gap", "SE.sim")
 
 
-@checks_types
+@public("cluster")
 def maxSE(f: Any, SE_f: Any, method: str = "firstSEmax", SE_factor: float = 1) -> int:
     """Choose k from a curve and its standard errors, as R's ``cluster::maxSE`` does.
 
@@ -56,8 +53,7 @@ def maxSE(f: Any, SE_f: Any, method: str = "firstSEmax", SE_factor: float = 1) -
     return chosen_count(gaps, SE_factor * errors, choice("method", method, RULES))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ClusGap(Result):
+class ClusGap(Called, Plotted):
     """The gap statistic for each number of clusters.
 
     Attributes
@@ -73,8 +69,14 @@ class ClusGap(Result):
     ['logW', 'E.logW', 'gap', 'SE.sim']
     """
 
+    _figure = "fviz_gap_stat"
+    _r_class = ("clusGap",)
+    _components = (
+        *(InR("Tab", matrix), CALL, InR("spaceH0"), InR("n", integers), InR("B", integers)),
+        InR("FUNcluster", lambda _: OPAQUE, "_call"),
+    )
+
     _table: Floats
-    _call: Call
     spaceH0: str
     n: int
     B: int
@@ -84,18 +86,9 @@ class ClusGap(Result):
         """The columns ``logW``, ``E.logW``, ``gap`` and ``SE.sim``, indexed by k."""
         return pd.DataFrame(self._table, cluster_index(len(self._table)), _COLUMNS, copy=False)
 
-    @property
-    def call(self) -> str:
-        """The call, in R's syntax."""
-        return str(self._call)
-
     def print(self, method: str = "firstSEmax", SE_factor: float = 1) -> None:
         """Print the table with the k that `maxSE` picks, as R's ``print(gap, method)`` does."""
         print("\n".join(self._lines(R_LIMIT, method, SE_factor)))
-
-    def plot(self, **options: Any) -> "ggplot":
-        """Return the figure of `fviz_gap_stat`, which takes the `options`."""
-        return self._figure("fviz_gap_stat", **options)
 
     def _chosen(self, **rule: Any) -> int:
         if self.B < 2:

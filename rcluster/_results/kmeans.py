@@ -1,45 +1,36 @@
 """The result of `kmeans`."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.kmeans.runs import OUT_OF_ITERATIONS
-from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.shards.transforms import Transform, new_transform
 from rcluster._inputs.arguments import choice
-from rcluster._inputs.names import Names
+from rcluster._inputs.names import LabelVector
 from rcluster._inputs.table import Schema
 from rcluster._printing.matrices import cell_matrix, number_matrix
-from rcluster._printing.vectors import Limit, number_vector, string_vector
+from rcluster._printing.vectors import Limit, number_vector
+from rcluster._r_objects.conversion import by_cluster, integers
+from rcluster._r_objects.values import numbers
 from rcluster._results.base import (
+    InR,
     Result,
     cluster_index,
     component,
     frame,
     label_lines,
-    labels_on,
     series,
     size_list,
 )
-from rcluster._results.measure import Measure
 from rcluster._results.nearest_centres import nearest_centres
+from rcluster._results.partition import Partition, labels_on
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.opening import open_rows
 
-if TYPE_CHECKING:
-    from plotnine import ggplot
 
-_COMPONENTS = (
-    *("cluster", "centers", "totss", "withinss", "tot.withinss", "betweenss"),
-    *("size", "iter", "ifault"),
-)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Kmeans(Result):
+class Kmeans(Partition):
     """A k-means partition, with the components of R's ``kmeans``. It does not hold the data.
 
     Attributes
@@ -59,8 +50,14 @@ class Kmeans(Result):
     array([ 1.,  1., 11., 11.])
     """
 
-    _labels: Any  # an array, or a collection of Dask
-    _rows: Names
+    _r_class = ("kmeans",)
+    _components = (
+        InR("cluster"),
+        InR("centers", by_cluster),
+        *(InR(name, numbers) for name in ("totss", "withinss", "tot.withinss", "betweenss")),
+        *(InR(name, integers) for name in ("size", "iter", "ifault")),
+    )
+
     _centres: Floats
     _schema: Schema
     _withinss: Floats
@@ -70,14 +67,8 @@ class Kmeans(Result):
     betweenss: float
     iter: int
     ifault: int | None
-    _transform: Transform | None = field(default=None, kw_only=True)
-    _extremes: Floats | None = field(default=None, kw_only=True)  # of the rows, if they are scaled
-    _history: Floats | None = field(default=None, kw_only=True)
-
-    @component
-    def cluster(self) -> Any:
-        """Each row's cluster, from 1 to k: a Series if the input has an index; lazy for Dask."""
-        return labels_on(self._rows, self._labels)
+    _transform: Transform | None = None
+    _history: Floats | None = None
 
     @component
     def centers(self) -> pd.DataFrame:
@@ -88,11 +79,6 @@ class Kmeans(Result):
     def withinss(self) -> pd.Series:
         """Each cluster's sum of squares about its centre."""
         return series(self._withinss, self._clusters)
-
-    @component
-    def size(self) -> pd.Series:
-        """The number of rows in each cluster."""
-        return series(self._sizes, self._clusters)
 
     @component
     def history(self) -> pd.DataFrame | None:
@@ -114,55 +100,31 @@ class Kmeans(Result):
         columns = {"shift": self._transform.shift[:p], "factor": self._transform.scale[:p]}
         return frame(columns, self._schema.names.index)
 
+    @overload
+    def fitted(self, method: Literal["centers"] = ...) -> pd.DataFrame | Floats: ...
+    @overload
+    def fitted(self, method: Literal["classes"]) -> LabelVector: ...
     def fitted(self, method: str = "centers") -> Any:
         """Return each row's centre, or for "classes" its cluster, on the input's index if any."""
         if choice("method", method, ("centers", "classes")) == "classes":
             return self.cluster
-        labels = self.cluster if isinstance(self._labels, np.ndarray) else self._labels.compute()
-        rows = Names.of(labels.index) if isinstance(labels, pd.Series) else self._rows
-        return rows.carrying(
-            self._centres[np.asarray(labels) - 1], columns=self._schema.names.index
-        )
+        state, columns = self.__getstate__(), self._schema.names.index
+        return state["_rows"].carrying(self._centres[state["_labels"] - 1], columns=columns)
 
-    def predict(self, newdata: Any) -> Any:
-        """Label new rows by their nearest centre, the lowest on ties.
+    def summary(self) -> "KmeansSummary":
+        """List the components and their lengths, which is all that R's ``summary`` does here."""
+        labels, *others = (part.name for part in self._components)
+        values = {name: getattr(self, name.replace(".", "_")) for name in others}
+        lengths = {name: 0 if value is None else np.size(value) for name, value in values.items()}
+        return KmeansSummary({labels: len(self._rows), **lengths})
 
-        Parameters
-        ----------
-        newdata : array-like of shape (m, n_variables)
-            Columns are matched by name if both have names, and otherwise by position. Anything
-            that `large_kmeans` reads will do, and the fit's scaling and metric apply.
+    def _cluster_sizes(self) -> Any:
+        return self._sizes
 
-        Returns
-        -------
-        pandas.Series or ndarray
-            Labels from 1 to k, on the index of `newdata` if it has one.
-        """
+    def _predict(self, newdata: Any) -> LabelVector:
         rows = open_rows(newdata, "newdata", like=self._schema)
         transform = self._transform or new_transform(len(self._schema.names))
         return labels_on(rows.names, nearest_centres(rows, transform, self._centres))
-
-    def plot(self, data: Any = None, **options: Any) -> "ggplot":
-        """Return the figure of `fviz_cluster` for `data`, the rows that were clustered."""
-        return self._figure("fviz_cluster", data, **options)
-
-    def summary(self) -> "ComponentSummary":
-        """List the components and their lengths, which is all that R's ``summary`` does here."""
-        values = (getattr(self, name.replace(".", "_")) for name in _COMPONENTS[1:])
-        lengths = (0 if value is None else np.size(value) for value in values)
-        return ComponentSummary((len(self._rows), *lengths))
-
-    def _component_names(self) -> list[str]:
-        return list(_COMPONENTS)
-
-    @property
-    def _measure(self) -> Measure:
-        transform, p, scaling = self._transform, len(self._schema.names), None
-        if transform is not None and self._extremes is not None:
-            with np.errstate(divide="ignore"):
-                scaling = Scaling(transform.shift[:p], 1 / transform.scale[:p], self._extremes)
-        is_cosine = transform is not None and transform.cosine
-        return Measure(self._schema, "cosine" if is_cosine else "euclidean", scaling)
 
     @property
     def _clusters(self) -> pd.Index:
@@ -187,23 +149,30 @@ class Kmeans(Result):
             "",
             "Available components:",
             "",
-            *string_vector(self._component_names(), quote=True),
+            *self._component_lines(),
             *(unconverged if self.ifault == OUT_OF_ITERATIONS else []),
         ]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ComponentSummary(Result):
-    """The lengths of a fit's components."""
+class KmeansSummary(Result):
+    """The lengths of the components of a `Kmeans`.
 
-    _lengths: tuple[int, ...]
+    Examples
+    --------
+    >>> str(rc.kmeans([0, 2, 10], 2).summary()).splitlines()[1].split()
+    ['cluster', '3', '-none-', 'numeric']
+    """
+
+    _lengths: dict[str, int]
 
     def _lines(self, limit: Limit) -> list[str]:
-        width = len(str(max(self._lengths)))
+        lengths = self._lengths.values()
         columns = [
-            [str(length).rjust(width) for length in self._lengths],
-            ["-none-"] * len(self._lengths),
-            ["numeric" if length else "NULL" for length in self._lengths],
+            [str(length).rjust(len(str(max(lengths)))) for length in lengths],
+            ["-none-"] * len(lengths),
+            ["numeric" if length else "NULL" for length in lengths],
         ]
-        shape, headers = (len(_COMPONENTS), 3), ("Length", "Class", "Mode")
-        return cell_matrix(lambda j, _: columns[j], shape, _COMPONENTS, headers, limit, right=False)
+        shape, headers = (len(lengths), 3), ("Length", "Class", "Mode")
+        return cell_matrix(
+            lambda j, _: columns[j], shape, self._lengths, headers, limit, right=False
+        )

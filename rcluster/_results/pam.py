@@ -1,22 +1,20 @@
 """The result of `pam`."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.strings import encode
 from rcluster._printing.vectors import Limit, number_vector, string_vector
-from rcluster._results.base import cluster_index, component, label_lines, series
-from rcluster._results.partition import MedoidPartition, closing_lines
+from rcluster._r_objects.conversion import by_cluster, matrix
+from rcluster._results.base import CALL, InR, cluster_index, component, label_lines, series
+from rcluster._results.medoid_partition import DATA, MEDOIDS, MedoidPartition
 from rcluster._runtime.arrays import Floats, Ints, frozen
 
 _ISOLATION = pd.CategoricalDtype(["no", "L", "L*"])
 _STAGES = pd.Index(["build", "swap"])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Pam(MedoidPartition):
     """A partition found by `pam`, with the components of R's ``pam.object``.
 
@@ -32,6 +30,17 @@ class Pam(MedoidPartition):
     >>> rc.pam([0, 1, 2, 10, 11, 12], 2).predict([3, 9]).tolist()
     [1, 2]
     """
+
+    _r_class = ("pam", "partition")
+    _components = (
+        MEDOIDS,
+        *map(InR, ("id.med", "clustering", "objective")),
+        InR("isolation", by_cluster),
+        InR("clusinfo", matrix),
+        *map(InR, ("silinfo", "diss")),
+        CALL,
+        DATA,
+    )
 
     _objective: Floats
     _isolation: Ints
@@ -66,25 +75,8 @@ class Pam(MedoidPartition):
     def _precedence(self) -> Ints:
         return np.argsort(self.medoid_indices)
 
-    def _component_names(self) -> list[str]:
-        names = [
-            "medoids",
-            "id.med",
-            "clustering",
-            "objective",
-            "isolation",
-            "clusinfo",
-            "silinfo",
-            "diss",
-            "call",
-        ]
-        return names if self._table is None else [*names, "data"]
-
-    def _lines(self, limit: Limit) -> list[str]:
-        return [*self._opening_lines(limit), *closing_lines(self._component_names())]
-
     def _summary_lines(self, limit: Limit) -> list[str]:
-        lines = [*self._opening_lines(limit), "", *self._clusinfo_lines(limit)]
+        lines = [*self._own_lines(limit), "", *self._clusinfo_lines(limit)]
         lines += ["", "Isolated clusters:"]
         for code, level in ((1, "L"), (2, "L*")):
             clusters = np.flatnonzero(self._isolation == code) + 1
@@ -102,7 +94,7 @@ class Pam(MedoidPartition):
             *number_vector(np.array([self.silinfo.avg_width])),
         ]
 
-    def _opening_lines(self, limit: Limit) -> list[str]:
+    def _own_lines(self, limit: Limit) -> list[str]:
         return [
             "Medoids:",
             *self._medoid_lines(limit),

@@ -1,170 +1,189 @@
-"""What the results of pam and clara share."""
+"""What every partition of the rows shares."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from rcluster._algorithms.distance.spaces import METRIC_NAMES
+from rcluster._algorithms.distance.given import given_condensed
+from rcluster._algorithms.distance.rows import dist_rows
+from rcluster._algorithms.distance.spaces import EUCLIDEAN, Space
 from rcluster._algorithms.scaling import Scaling
-from rcluster._inputs.names import Names
-from rcluster._inputs.table import Table
+from rcluster._inputs.names import LabelVector, Names
+from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
-from rcluster._printing.matrices import number_matrix
-from rcluster._printing.vectors import Limit, number_vector, string_vector
-from rcluster._results.base import Result, cluster_index, component, frame, labels_on
+from rcluster._r_objects.conversion import as_r, integers, matrix
+from rcluster._r_objects.values import OPAQUE, RValue
+from rcluster._results.base import InR, Result, cluster_index, component, draw, series
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.gap import ClusGap
 from rcluster._results.measure import Measure
-from rcluster._results.prediction import MedoidModel
-from rcluster._results.silhouette import SilhouetteInfo
-from rcluster._runtime.arrays import Ints, frozen
+from rcluster._results.silhouette import SilhouetteInfo, silhouette_of
 
 if TYPE_CHECKING:
     from plotnine import ggplot
 
+NOISE = 0
 
-@dataclass(frozen=True, eq=False, repr=False)
-class MedoidPartition(Result):
-    """A partition around medoids."""
+
+class Extras(NamedTuple):
+    """What `eclust` or `hcut` adds to a fit."""
+
+    call: Call
+    scaling: Scaling | None = None  # that was applied before the clusterer saw the rows
+    gap_stat: ClusGap | None = None
+    graph: bool = False
+
+
+def data_in_r(data: pd.DataFrame | Dissimilarity) -> RValue:
+    """Return the form of the component ``data``."""
+    return matrix(data) if isinstance(data, pd.DataFrame) else as_r(data)
+
+
+GAP_STAT = InR("gap_stat", when=lambda fit: fit.gap_stat)
+_ADDED_BY_ECLUST = (
+    InR("clust_plot", lambda _: OPAQUE, "_extras", when=lambda fit: fit._has_plot()),
+    InR("silinfo", when=lambda fit: fit.nbclust > 1),
+    InR("nbclust", integers),
+    InR("data", data_in_r),
+    GAP_STAT,
+)
+
+
+class Partition(Result):
+    """Rows in clusters 1 to k; a row with the label 0 is noise. The base of every fit.
+
+    As in R, a component that a fit does not have is None.
+
+    Examples
+    --------
+    >>> fit = rc.eclust(rc.data("ruspini"), "pam", 4)
+    >>> isinstance(fit, rc.Partition), fit.nbclust, fit.size.tolist()
+    (True, 4, [20, 23, 17, 15])
+    """
 
     _labels: Any  # an array, or a collection of Dask
     _rows: Names
-    _medoid_rows: Names
-    _cluster_facts: dict[str, Any]
-    _model: MedoidModel | None
-    _table: Table | None
-    _call: Call
-    medoid_indices: Ints
-    _silinfo: SilhouetteInfo | None
-    diss: Dissimilarity | None
+    _: KW_ONLY
+    _data: Table | Dissimilarity | None = None
+    _silinfo: SilhouetteInfo | None = None
+    _measure: Measure | None = None
+    _extras: Extras | None = None
 
     @component
-    def clustering(self) -> Any:
-        """Each row's cluster, from 1 to k: a Series if the input has an index; lazy for Dask."""
+    def cluster(self) -> LabelVector:
+        """Each row's cluster: a Series if the input has an index, else an array; lazy for Dask."""
         return labels_on(self._rows, self._labels)
 
+    @component
+    def size(self) -> pd.Series:
+        """The number of rows in each cluster."""
+        sizes = self._cluster_sizes()
+        return series(sizes, cluster_index(sizes.size))
+
     @property
-    def cluster(self) -> Any:
-        """The same as `clustering`, as R's partial matching allows."""
-        return self.clustering
-
-    @component
-    def silinfo(self) -> SilhouetteInfo | None:
-        """The silhouette, for `clara` of the best sample alone; None if k is 1."""
-        return self._silinfo
-
-    @component
-    def clusinfo(self) -> pd.DataFrame:
-        """Sizes and distances, by cluster."""
-        return frame(self._cluster_facts, cluster_index(self.medoid_indices.size))
+    def nbclust(self) -> int:
+        """The number of clusters."""
+        return self._cluster_sizes().size
 
     @component
     def data(self) -> pd.DataFrame | None:
-        """The numbers that were clustered, standardised if they were; None if not kept."""
-        return kept_data(self._table, None if self._model is None else self._model.scaling)
+        """The rows that were clustered, standardised if they were; or for `eclust` distances."""
+        data: Any = self._data
+        return data.to_frame() if isinstance(data, Table) else data
+
+    @component
+    def silinfo(self) -> SilhouetteInfo | None:
+        """The silhouette, unless k is 1. That of `clara` covers only its best sample.
+
+        That of `eclust` covers all rows, by Euclidean distance or by the distances given.
+        """
+        data = self._data
+        if self._silinfo or self._extras is None or data is None or self.nbclust == 1:
+            return self._silinfo
+        space: Space
+        if isinstance(data, Table):
+            is_complete = not np.isnan(data.variables).any()
+            space = dist_rows(data.columns, data.n, EUCLIDEAN, 2.0, is_complete)
+        else:
+            space = given_condensed(data.values, data.Size).space
+        widths = silhouette_of(self._labels, space, self._rows, self._extras.call)
+        return SilhouetteInfo(widths, _is_factoextras=True)
 
     @property
-    def call(self) -> str:
-        """The call that made the fit, in R's syntax."""
-        return str(self._call)
+    def gap_stat(self) -> ClusGap | None:
+        """The gap statistic, if `eclust` chose the number of clusters by it."""
+        return None if self._extras is None else self._extras.gap_stat
 
-    def predict(self, newdata: Any) -> Any:
-        """Label new rows by their nearest medoid, with the fit's metric and standardisation.
+    @property
+    def clust_plot(self) -> "ggplot | None":
+        """For `eclust` with ``graph`` and at least two columns, the default cluster plot."""
+        return self.plot() if self._has_plot() else None
+
+    @overload
+    def predict(self, newdata: pd.DataFrame | pd.Series) -> pd.Series: ...
+    @overload
+    def predict(
+        self, newdata: NDArray[Any] | Sequence[Any] | PathLike[str]
+    ) -> NDArray[np.int64]: ...
+    @overload
+    def predict(self, newdata: object) -> LabelVector: ...
+    def predict(self, newdata: Any) -> LabelVector:
+        """Label new rows by their nearest centre or medoid, under the fit's scaling and metric.
 
         Parameters
         ----------
         newdata : array-like of shape (m, n_variables)
-            Columns are matched by name if both have names, and otherwise by position. Files and
-            Dask collections are read a block at a time.
+            Columns are matched by name if both have names, and otherwise by position. Anything
+            that `large_kmeans` reads will do.
 
         Returns
         -------
         pandas.Series or ndarray
             Labels from 1 to k, on the index of `newdata` if it has one.
         """
-        if self._model is None:
-            raise ValueError("a fit made from dissimilarities has no medoid rows to predict from")
-        return self._model.predict(newdata, self._precedence())
+        if self._extras and self._extras.scaling and self._measure:
+            newdata = read_table(newdata, "newdata", like=self._measure.schema)
+            self._extras.scaling.apply(newdata.variables)
+        return self._predict(newdata)
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster`, or without any rows that of `fviz_silhouette`."""
-        if data is None and self._table is None:
-            return self._figure("fviz_silhouette", **{"print_summary": False, **options})
-        return self._figure("fviz_cluster", data, **options)
+        if data is None and self._data is None and self._silinfo is not None:
+            return draw("fviz_silhouette", self, **{"print_summary": False, **options})
+        return draw("fviz_cluster", self, data, **options)
 
-    def summary(self) -> "LongForm":
-        """Return the fit's summary, which prints as R's does and has the same components."""
-        return LongForm(self)
+    def __getstate__(self) -> dict[str, Any]:
+        """Compute lazy labels, which hold on to the training rows."""
+        if isinstance(self._labels, np.ndarray):
+            return self._fields()
+        labels = self._labels.compute()
+        rows = Names.of(labels.index) if isinstance(labels, pd.Series) else self._rows
+        return self._fields() | {"_labels": np.array(labels), "_rows": rows}
 
-    @property
-    def _measure(self) -> Measure | None:
-        model = self._model
-        return model and Measure(model.schema, METRIC_NAMES[model.metric], model.scaling)
+    def _cluster_sizes(self) -> NDArray[np.int64]:
+        return np.bincount(self._labels)[NOISE + 1 :]
 
-    def _precedence(self) -> Ints:
-        """Return the clusters, from 0, in the order in which they win ties."""
-        raise NotImplementedError
+    def _predict(self, newdata: Any) -> LabelVector:
+        raise ValueError("this partition has nothing to predict from")
 
-    def _component_names(self) -> list[str]:
-        raise NotImplementedError
+    def _has_plot(self) -> bool:
+        has_plane = isinstance(self._data, Table) and len(self._data.columns) > 1
+        return has_plane and self._extras is not None and self._extras.graph
 
-    def _summary_lines(self, limit: Limit) -> list[str]:
-        raise NotImplementedError
+    def _listed(self) -> list[InR]:
+        own = super()._listed()
+        added = self._present(_ADDED_BY_ECLUST if self._extras else ())
+        return own + [part for part in added if part.name not in {known.name for known in own}]
 
-    def _medoid_frame(self, model: MedoidModel) -> pd.DataFrame:
-        names = self._medoid_rows.index, model.schema.names.index
-        return pd.DataFrame(frozen(model.variables.T), *names, copy=False)
-
-    def _medoid_columns(self, model: MedoidModel) -> list[Any]:
-        """Return the medoids' variables in the type that R prints them as."""
-        if not model.is_integer:
-            return list(model.variables)
-        return [v if np.isnan(v).any() else v.astype(np.int64) for v in model.variables]
-
-    def _clusinfo_lines(self, limit: Limit) -> list[str]:
-        columns = [column.astype(np.float64) for column in self._cluster_facts.values()]
-        table = number_matrix(columns, None, self._cluster_facts, limit, nan="NaN")
-        return ["Numerical information per cluster:", *table]
-
-    def _cluster_width_lines(self, silinfo: SilhouetteInfo, limit: Limit) -> list[str]:
-        averages = number_vector(silinfo._averages(), limit=limit)
-        return ["Average silhouette width per cluster:", *averages]
+    def _classes(self) -> tuple[str, ...]:
+        return (*self._r_class, "eclust") if self._extras else self._r_class
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class LongForm(Result):
-    """The summary of a fit or a tree: the same components, printed at length."""
-
-    _fit: Any
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._fit, name)
-
-    def __dir__(self) -> list[str]:
-        return dir(self._fit)
-
-    def _lines(self, limit: Limit) -> list[str]:
-        fit = self._fit
-        diss = [] if fit.diss is None else ["", *fit.diss.summary()._lines(limit)]
-        return [*fit._summary_lines(limit), *diss, *closing_lines(fit._component_names())]
-
-
-def kept_data(table: Table | None, scaling: Scaling | None) -> pd.DataFrame | None:
-    """Return the `data` component of the cluster package's results."""
-    if table is None:
-        return None
-    data = table.to_frame()
-    if scaling is not None:
-        data.attrs = {
-            "scaled:center": scaling.center.tolist(),
-            "scaled:scale": scaling.scale.tolist(),
-        }
-    return data
-
-
-def closing_lines(names: list[str]) -> list[str]:
-    """Return the list of components with which the cluster package ends a printout."""
-    return ["", "Available components:", *string_vector(names, quote=True)]
+def labels_on(rows: Names, labels: Any) -> LabelVector:
+    """Return an array of labels as `Names.carrying` does, and a collection of Dask as it is."""
+    return rows.carrying(labels) if isinstance(labels, np.ndarray) else labels

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rcluster._algorithms.distance.rows import cluster_rows
+from rcluster._algorithms.distance.spaces import METRIC_NAMES
 from rcluster._algorithms.medoids.clara_assignment import nearest_medoids
 from rcluster._algorithms.scaling import Scaling
 from rcluster._inputs.held import Held
 from rcluster._inputs.names import Names
 from rcluster._inputs.table import Schema, read_table
 from rcluster._inputs.value_checks import check_values
-from rcluster._results.base import labels_on
+from rcluster._results.measure import Measure
+from rcluster._results.partition import labels_on
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.blockwise import labels_by_block
 from rcluster._sources.opening import lives_outside_memory, open_rows
@@ -27,6 +29,11 @@ class MedoidModel(NamedTuple):
     scaling: Scaling | None
     metric: int
     rescaling: int
+
+    @property
+    def measure(self) -> Measure:
+        """How the fit measured its rows."""
+        return Measure(self.schema, METRIC_NAMES[self.metric], self.scaling)
 
     def predict(self, newdata: Any, precedence: Ints) -> Any:
         """Label rows; on ties, the cluster that comes first in `precedence` wins."""

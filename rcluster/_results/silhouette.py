@@ -1,7 +1,6 @@
 """Silhouettes, their summary, and the silhouette information inside a fit."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,10 +15,22 @@ from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit, number_vector
+from rcluster._r_objects.conversion import as_r, integers, matrix_named, six_number_table
+from rcluster._r_objects.values import RValue, numbers, strings
 from rcluster._rbase import ordering
 from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
 from rcluster._rbase.summation import mean
-from rcluster._results.base import Result, cluster_index, component, frame, series
+from rcluster._results.base import (
+    CALL,
+    Called,
+    InR,
+    Result,
+    cluster_index,
+    component,
+    draw,
+    frame,
+    series,
+)
 from rcluster._runtime.arrays import Floats, Ints, frozen
 
 if TYPE_CHECKING:
@@ -28,8 +39,7 @@ if TYPE_CHECKING:
 _COLUMNS = ("cluster", "neighbor", "sil_width")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Silhouette(Result):
+class Silhouette(Called):
     """Each object's cluster, its nearest other cluster, and its silhouette width.
 
     `to_frame` gives all three, on the index of the input, and ``sil["sil_width"]`` one of them.
@@ -51,20 +61,19 @@ class Silhouette(Result):
     [0.8, 0.75, 0.0]
     """
 
+    _components = (  # they are attributes in R
+        *(InR("codes"), InR("Ordered"), CALL),
+        *(InR("class", lambda _: strings(["silhouette"]), "_call"), InR("iOrd")),
+    )
+
     _clusters: Ints
     _neighbours: Ints
     _widths: Floats
     _rows: Names
-    _call: Call
     _of_fit: bool = False
     Ordered: bool = False
     codes: Ints | None = None
     iOrd: Ints | None = None
-
-    @property
-    def call(self) -> str:
-        """The call that made the silhouette or its fit, in R's syntax."""
-        return str(self._call)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the columns ``cluster``, ``neighbor`` and ``sil_width``."""
@@ -77,14 +86,14 @@ class Silhouette(Result):
         averages = np.array([FUN(part) for part in np.split(by_cluster, np.cumsum(sizes)[:-1])])
         numbers, overall = six_numbers(self._widths), float(FUN(self._widths))
         return SilhouetteSummary(
-            labels, sizes, averages, numbers, overall, self._call, self.codes, self.Ordered
+            labels, sizes, averages, numbers, overall, self.codes, self.Ordered, _call=self._call
         )
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the figure of `fviz_silhouette`, which takes the `options`."""
-        return self._figure("fviz_silhouette", **{"print_summary": False, **options})
+        return draw("fviz_silhouette", self, **{"print_summary": False, **options})
 
-    def __getitem__(self, column: str) -> Any:
+    def __getitem__(self, column: str) -> "pd.Series[Any] | NDArray[Any]":
         if not isinstance(column, str) or column not in _COLUMNS:
             raise KeyError(f"a silhouette has the columns {_COLUMNS}, not {column!r}")
         if self._rows.chosen is None:
@@ -109,8 +118,7 @@ class Silhouette(Result):
 
     def _sorted(self) -> "Silhouette":
         order = ordering.order(self._clusters, -self._widths)
-        return replace(
-            self,
+        return self._with(
             _clusters=self._clusters[order],
             _neighbours=self._neighbours[order],
             _widths=self._widths[order],
@@ -128,10 +136,15 @@ class Silhouette(Result):
             return names
         return [number if number % 100_000 else format_number(number, 15) for number in names]
 
-    def _attribute_names(self) -> tuple[str, ...]:
-        if self.Ordered and not self._of_fit:  # R's sorting drops Ordered and then sets it again
-            return "codes", "call", "class", "iOrd", "Ordered"
-        return "codes", "Ordered", "call", "class", "iOrd"
+    def _listed(self) -> list[InR]:
+        is_last = self.Ordered and not self._of_fit  # R's sorting drops Ordered and sets it again
+        return sorted(self._components, key=lambda part: is_last and part.name == "Ordered")
+
+    def _matrix_in_r(self) -> RValue:
+        return matrix_named(self.to_frame(), self._r_row_names())
+
+    def _to_r(self) -> RValue:
+        return self._matrix_in_r().having(self._r_parts())
 
     def _matrix_lines(self, limit: Limit) -> list[str]:
         columns = [column.astype(np.float64) for column in self._columns()]
@@ -146,29 +159,44 @@ class Silhouette(Result):
             "iOrd": None if self.iOrd is None else number_vector(self.iOrd, limit=limit),
         }
         lines = self._matrix_lines(limit)
-        for name in self._attribute_names():
+        for name, *_ in self._listed():
             value = attributes[name]
             lines += [] if value is None else [f'attr(,"{name}")', *value]
         return lines
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SilhouetteSummary(Result):
-    """The summary of a `Silhouette`; `avg_width` is the average over all its rows."""
+def _table_by_cluster(values: pd.Series, dimension: str | None = None) -> RValue:
+    names = RValue("list", [strings(values.index)]).having({"names": as_r(dimension)})
+    return as_r(values.to_numpy()).having({"dim": integers(len(values)), "dimnames": names})
+
+
+class SilhouetteSummary(Called):
+    """The summary of a `Silhouette`; `avg_width` is the average over all its rows.
+
+    Examples
+    --------
+    >>> rc.silhouette([1, 1, 2], data=[0, 1, 5]).summary().clus_avg_widths.tolist()
+    [0.775, 0.0]
+    """
+
+    _r_class = ("summary.silhouette",)
+    _components = (
+        InR("si.summary", six_number_table),
+        InR("clus.avg.widths", _table_by_cluster),
+        InR(
+            "clus.sizes",
+            lambda sizes: _table_by_cluster(sizes, "cl").having({"class": strings(["table"])}),
+        ),
+        *(InR("avg.width"), CALL, InR("codes"), InR("Ordered")),
+    )
 
     _labels: Ints
     _sizes: Ints
     _averages: Floats
     _numbers: Floats
     avg_width: float
-    _call: Call
     codes: Ints | None
     Ordered: bool
-
-    @property
-    def call(self) -> str:
-        """The call that made the silhouette or its fit, in R's syntax."""
-        return str(self._call)
 
     @component
     def si_summary(self) -> pd.Series:
@@ -197,11 +225,23 @@ class SilhouetteSummary(Result):
         ]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class SilhouetteInfo(Result):
-    """A fit's ``silinfo``."""
+    """A fit's ``silinfo``.
+
+    Examples
+    --------
+    >>> round(rc.pam(rc.data("ruspini"), 4).silinfo.avg_width, 2)
+    0.74
+    """
+
+    _components = (
+        InR("widths", lambda sil: sil._matrix_in_r(), "_silhouette"),
+        InR("clus.avg.widths", numbers),
+        InR("avg.width"),
+    )
 
     _unsorted: Silhouette
+    _is_factoextras: bool = False  # then the averages are those of R's ``summary``
 
     @component
     def widths(self) -> pd.DataFrame:
@@ -217,6 +257,8 @@ class SilhouetteInfo(Result):
     @property
     def avg_width(self) -> float:
         """The average of all the widths."""
+        if self._is_factoextras:
+            return self._unsorted.summary().avg_width
         return float(self._sums.cumsum()[-1] / len(self._unsorted))
 
     @component
@@ -230,6 +272,8 @@ class SilhouetteInfo(Result):
         return frozen(np.bincount(sorted_._clusters, sorted_._widths)[1:].astype(np.float64))
 
     def _averages(self) -> Floats:
+        if self._is_factoextras:
+            return self._unsorted.summary()._averages
         return self._sums / np.bincount(self._unsorted._clusters)[1:]
 
     def _lines(self, limit: Limit) -> list[str]:
@@ -239,18 +283,6 @@ class SilhouetteInfo(Result):
             "avg.width": number_vector(np.array([self.avg_width])),
         }
         return [line for name, lines in parts.items() for line in (f"${name}", *lines, "")]
-
-
-class AveragedSilhouetteInfo(SilhouetteInfo):
-    """A ``silinfo`` as factoextra makes it, with the averages of R's ``summary``."""
-
-    @property
-    def avg_width(self) -> float:
-        """The average of all the widths."""
-        return self._unsorted.summary().avg_width
-
-    def _averages(self) -> Floats:
-        return self._unsorted.summary()._averages
 
 
 def silhouette_of(labels: Ints, space: Space, rows: Names, call: Call) -> Silhouette:
@@ -268,4 +300,6 @@ def silhouette_of(labels: Ints, space: Space, rows: Names, call: Call) -> Silhou
     widths = widths_of_labels(found.within[0], found.between[0])
     is_recoded = codes[0] != 1 or codes[-1] != codes.size
     neighbours = codes[found.neighbours[0]]
-    return Silhouette(labels, neighbours, widths, rows, call, codes=codes if is_recoded else None)
+    return Silhouette(
+        labels, neighbours, widths, rows, _call=call, codes=codes if is_recoded else None
+    )

@@ -1,16 +1,14 @@
 """The result of `cluster_stats`."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from rcluster._printing.calls import r_name
 from rcluster._printing.vectors import Limit, number_vector
-from rcluster._results.base import Result
+from rcluster._r_objects.values import numbers
+from rcluster._results.base import InR, Result
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class ClusterStats(Result):
     """Statistics of a partition, under the names of R's ``fpc::cluster.stats``.
 
@@ -69,6 +67,9 @@ class ClusterStats(Result):
     def __getattribute__(self, name: str) -> object:
         value = super().__getattribute__(name)
         return value.copy() if isinstance(value, pd.Series) else value
+
+    def _listed(self) -> list[InR]:
+        return [InR(r_name(name), numbers) for name in self._field_names]
 
     def _lines(self, limit: Limit) -> list[str]:
         lines = []

@@ -1,6 +1,6 @@
 """Trees: the results of `hclust`, `agnes` and `diana`."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,28 +9,39 @@ import pandas as pd
 from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.trees.layout import banner_coefficient, child_nodes, spans
 from rcluster._inputs.arguments import real_number
-from rcluster._inputs.names import Names
+from rcluster._inputs.names import LabelVector, Names
 from rcluster._inputs.table import Table
-from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit, number_vector, string_vector
+from rcluster._r_objects.conversion import integers
+from rcluster._r_objects.values import NULL, RValue, numbers, strings
 from rcluster._rbase.quantiles import six_numbers
-from rcluster._results.base import Result, component
-from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.partition import LongForm, closing_lines, kept_data
+from rcluster._results.base import CALL, Called, InR, draw
+from rcluster._results.gap import ClusGap
+from rcluster._results.medoid_partition import DATA, OfClusterPackage, kept_data
+from rcluster._results.partition import GAP_STAT, Partition, data_in_r
+from rcluster._results.silhouette import SilhouetteInfo
 from rcluster._runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from plotnine import ggplot
 
 _ROUNDING = 1e-12
+_ADDED_BY_HCUT = (
+    InR("cluster"),
+    InR("nbclust", integers),
+    InR("silinfo", when=lambda tree: tree.nbclust > 1),
+    InR("size", integers),
+    InR("data", data_in_r),
+    GAP_STAT,
+)
+_ORDER_LAB = InR("order.lab", strings, when=lambda tree: tree._rows.is_named)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Tree(Result):
-    """A hierarchy of n objects.
+class Tree(Called):
+    """A hierarchy of n objects. One from `hcut` or `eclust` also holds a partition of them.
 
     Attributes
     ----------
@@ -40,18 +51,50 @@ class Tree(Result):
         For `hclust`, of each row. For `agnes` and `diana`, between neighbours in `order`.
     order : ndarray of shape (n,)
         The objects from left to right, counting from 1.
+
+    Examples
+    --------
+    >>> tree = rc.hcut([0, 1, 5, 7], 2)
+    >>> isinstance(tree, rc.Tree), tree.cluster
+    (True, array([1, 1, 2, 2]))
     """
 
     merge: Ints
     height: Floats
     order: Ints
     _rows: Names
-    _call: Call
+    _: KW_ONLY
+    _cut: Partition | None = None
 
     @property
-    def call(self) -> str:
-        """The call that made the tree, in R's syntax."""
-        return str(self._call)
+    def cluster(self) -> LabelVector:
+        """Each row's cluster in the cut: a Series if the input has an index, else an array."""
+        return self._partition.cluster
+
+    @property
+    def nbclust(self) -> int:
+        """The number of clusters in the cut."""
+        return self._partition.nbclust
+
+    @property
+    def size(self) -> pd.Series:
+        """The number of rows in each cluster of the cut."""
+        return self._partition.size
+
+    @property
+    def silinfo(self) -> SilhouetteInfo | None:
+        """The silhouette of the cut, under the tree's distances; None for one cluster."""
+        return self._partition.silinfo
+
+    @property
+    def gap_stat(self) -> ClusGap | None:
+        """The gap statistic, if `eclust` chose the number of clusters by it."""
+        return self._partition.gap_stat
+
+    @property
+    def data(self) -> pd.DataFrame | None:
+        """The rows that were clustered, standardised if they were; None if not kept."""
+        return None if self._cut is None else self._cut.data
 
     def to_linkage(self) -> Floats:
         """Return the tree as the linkage matrix that SciPy and seaborn take."""
@@ -62,13 +105,24 @@ class Tree(Result):
         """Return the dendrogram of `fviz_dend`, which takes the `options`."""
         if options.get("h") is not None and options.get("k") is None:
             options["k"] = self._as_hclust()._groups_at(real_number("h", options.pop("h")))
-        return self._figure("fviz_dend", **options)
+        return draw("fviz_dend", self, **options)
 
     def _as_hclust(self) -> "Hclust":
         raise NotImplementedError
 
+    @property
+    def _partition(self) -> Partition:
+        if self._cut is None:
+            raise AttributeError("this tree has not been cut; use cutree(tree, k), or hcut(x, k)")
+        return self._cut
 
-@dataclass(frozen=True, eq=False, repr=False)
+    def _listed(self) -> list[InR]:
+        return super()._listed() + self._present(_ADDED_BY_HCUT if self._cut else ())
+
+    def _classes(self) -> tuple[str, ...]:
+        return (*self._r_class, "hcut") if self._cut else self._r_class
+
+
 class Hclust(Tree):
     """A tree with the components of R's ``hclust``, which adds `method` and `dist_method`.
 
@@ -78,6 +132,15 @@ class Hclust(Tree):
     array([[0., 1., 1., 2.],
            [2., 3., 5., 3.]])
     """
+
+    _r_class = ("hclust",)
+    _components = (
+        *map(InR, ("merge", "height", "order")),
+        InR("labels", strings),
+        InR("method"),
+        CALL,
+        InR("dist.method"),
+    )
 
     method: str | None
     dist_method: str | None
@@ -110,6 +173,13 @@ class Hclust(Tree):
     def _as_hclust(self) -> "Hclust":
         return self
 
+    def _r_parts(self) -> dict[str, RValue]:
+        parts = super()._r_parts()
+        parts["method"] = numbers(np.nan, "logical") if parts["method"] is NULL else parts["method"]
+        if self._call.function in ("agnes", "diana"):  # as.hclust lists the call before the method
+            parts |= {name: parts.pop(name) for name in ("method", "dist.method")}
+        return parts
+
     def _lines(self, limit: Limit) -> list[str]:
         facts = {"Cluster method   ": self.method or "NA", "Distance         ": self.dist_method}
         shown = [f"{name}: {value} " for name, value in facts.items() if value is not None]
@@ -117,12 +187,10 @@ class Hclust(Tree):
         return ["", "Call:", call, "", *shown, f"Number of objects: {self.order.size} ", ""]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Twins(Tree):
+class Twins(OfClusterPackage, Tree):
     """What the results of `agnes` and `diana` share; `diss` holds the distances, if kept."""
 
-    diss: Dissimilarity | None
-    _table: Table | None
+    _data: Table | None
     _scaling: Scaling | None
 
     @property
@@ -130,28 +198,27 @@ class Twins(Tree):
         """The objects' names in `order`, if they have any."""
         return self._rows.index.take(self.order - 1) if self._rows.is_named else None
 
-    @component
+    @property
     def data(self) -> pd.DataFrame | None:
         """The numbers that were clustered, standardised if they were; None if not kept."""
-        return kept_data(self._table, self._scaling)
+        return self._cut.data if self._cut else kept_data(self._data, self._scaling)
 
     def coef(self) -> float:
         """Return the agglomerative or divisive coefficient."""
         return banner_coefficient(self.height)
 
-    def summary(self) -> LongForm:
-        """Return the tree's summary, which prints as R's does and has the same components."""
-        return LongForm(self)
-
     def _as_hclust(self) -> Hclust:
         metric = None if self.diss is None else self.diss.Metric
         method = getattr(self, "method", None)
         return Hclust(
-            self.merge, np.sort(self.height), self.order, self._rows, self._call, method, metric
+            self.merge,
+            np.sort(self.height),
+            self.order,
+            self._rows,
+            method,
+            metric,
+            _call=self._call,
         )
-
-    def _optional_names(self) -> list[str]:
-        return ["order.lab"] * self._rows.is_named + ["data"] * (self._table is not None)
 
     def _order_lines(self, limit: Limit) -> list[str]:
         if self.order_lab is None:
@@ -165,7 +232,6 @@ class Twins(Tree):
         return ["Height:", *number_vector(self.height, limit=limit)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Agnes(Twins):
     """A tree with the components of R's ``agnes.object``.
 
@@ -175,6 +241,12 @@ class Agnes(Twins):
     array([1, 3, 2])
     """
 
+    _r_class = ("agnes", "twins")
+    _components = (
+        *map(InR, ("order", "height", "ac", "merge", "diss")),
+        *(CALL, InR("method"), _ORDER_LAB, DATA),
+    )
+
     method: str
 
     @property
@@ -182,19 +254,15 @@ class Agnes(Twins):
         """The agglomerative coefficient: near 1 if the objects join early."""
         return self.coef()
 
-    def _component_names(self) -> list[str]:
-        return ["order", "height", "ac", "merge", "diss", "call", "method", *self._optional_names()]
-
     def _opening_lines(self, limit: Limit) -> list[str]:
         return [f"Agglomerative coefficient:  {format_number(self.ac)} ", *self._order_lines(limit)]
 
-    def _lines(self, limit: Limit) -> list[str]:
+    def _own_lines(self, limit: Limit) -> list[str]:
         return [
             f"Call:\t {self.call} ",
             *self._opening_lines(limit),
             "Height (summary):",
             *six_number_lines(six_numbers(self.height)),
-            *closing_lines(self._component_names()),
         ]
 
     def _summary_lines(self, limit: Limit) -> list[str]:
@@ -207,7 +275,6 @@ class Agnes(Twins):
         ]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Diana(Twins):
     """A tree with the components of R's ``diana.object``.
 
@@ -217,16 +284,16 @@ class Diana(Twins):
     array([1., 5.])
     """
 
+    _r_class = ("diana", "twins")
+    _components = (*map(InR, ("order", "height", "dc", "merge", "diss")), CALL, _ORDER_LAB, DATA)
+
     @property
     def dc(self) -> float:
         """The divisive coefficient: near 1 if the objects are split off late."""
         return self.coef()
 
-    def _component_names(self) -> list[str]:
-        return ["order", "height", "dc", "merge", "diss", "call", *self._optional_names()]
-
-    def _lines(self, limit: Limit) -> list[str]:
-        return [*self._summary_lines(limit), *closing_lines(self._component_names())]
+    def _own_lines(self, limit: Limit) -> list[str]:
+        return self._summary_lines(limit)
 
     def _summary_lines(self, limit: Limit) -> list[str]:
         return [

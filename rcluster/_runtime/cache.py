@@ -76,9 +76,9 @@ def keep_compiled(dispatcher: Any) -> None:
     """Give a kernel its cache."""
     try:
         cache = _KernelCache(dispatcher.py_func)
-        del cache._cache_file, dispatcher._cache
-        cache._cache_file = CacheFiles(cache.cache_path, cache._impl.filename_base)
-        dispatcher._cache = cache
+        files = CacheFiles(cache.cache_path, cache._impl.filename_base)
+        del cache._cache_file, dispatcher._cache  # raises if numba has renamed either
+        cache._cache_file, dispatcher._cache = files, cache
     except RuntimeError:  # no folder is writable
         pass
     except AttributeError:

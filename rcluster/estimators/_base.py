@@ -61,10 +61,6 @@ class CentreClusterer(
         check_complete(centres, "cluster_centers_", squared=False)
         return centres
 
-    @property
-    def _measure(self) -> Any:
-        return self.result_._measure
-
     def _training_rows(self, X: Any) -> NDArray[Any]:
         self._columns = Names.of(X.columns) if isinstance(X, pd.DataFrame) else None
         X = validate_data(self, X, dtype=_FLOATS, ensure_all_finite=not self._refuses_missing)

@@ -1,6 +1,5 @@
 """The estimator around `large_kmeans`."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -108,4 +107,4 @@ class KMeans(CentreClusterer):
         return self
 
     def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
-        return replace(self.result_, _centres=self._centres().variables.T).predict(X) - 1
+        return self.result_._with(_centres=self._centres().variables.T).predict(X) - 1

@@ -99,8 +99,13 @@ class KMedoids(_MedoidClusterer):
         X = self._training_rows(X)
         if diss and (X < 0).any():
             raise ValueError("Negative values in data passed to KMedoids as distances")
-        options = {"diss": diss, "metric": self.metric, "keep_diss": False, "keep_data": False}
-        fits = (pam(X, k, medoids=start, **options) for start in self._starts(len(X)))  # type: ignore[arg-type]
+        options: dict[str, Any] = {
+            "diss": diss,
+            "metric": self.metric,
+            "keep_diss": False,
+            "keep_data": False,
+        }
+        fits = (pam(X, k, medoids=start, **options) for start in self._starts(len(X)))
         best = min(fits, key=lambda fit: fit.objective["swap"])
         return self._keep_medoids(best, X, best.objective["swap"])
 

@@ -8,27 +8,29 @@ import threading
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 import pandas as pd
 
 import rcluster
 from rcluster._inputs.names import Names
+from rcluster._inputs.public import public, record_of
+from rcluster._r_objects.conversion import as_r
+from rcluster._r_objects.values import NULL
 from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
+from rcluster._results.labels import partition_in
 from rcluster._runtime.options import options, settings
 from rcluster.validate._comparison import Comparison, side_by_side, without_unkept
-from rcluster.validate._conversion import as_r
+from rcluster.validate._differences import differences
 from rcluster.validate._explanation import component_table, explain
 from rcluster.validate._rds import read_rds
 from rcluster.validate._report import Report
 from rcluster.validate._saved import Renumbering, as_matrix, without_calls
 from rcluster.validate._session import HOW_TO_GET_R, RSession, RUnavailable
-from rcluster.validate._values import NULL, differences
-from rcluster.validate._views import VIEWS
+from rcluster.validate._views import our_view, view
 
-_NOT_IN_R = ("data", "large_kmeans", "nbclust", "options", "set_seed")
 _NUMBERING = (
     " The rows are the same, but their numbering is not: pandas counts from 0, and R from 1."
 )
@@ -78,12 +80,8 @@ def against_r(
     True
     """
     for given in (function, *filter(callable, (*args, *kwargs.values()))):
-        name = getattr(given, "__name__", repr(given))
-        if (
-            name in _NOT_IN_R
-            or isinstance(given, type)
-            or getattr(rcluster, name, None) is not given
-        ):
+        name, record = getattr(given, "__name__", repr(given)), record_of(given)
+        if record is None or record.package is None or getattr(rcluster, name, None) is not given:
             raise TypeError(f"{name} is not one of rcluster's functions that R has too")
     session, lock = _shared_session(os.getpid())
     with lock, stream as state, session.limited_to(time_limit):
@@ -139,17 +137,17 @@ def compare(fit: Any, path: str | os.PathLike[str]) -> Report:
     >>> compare(rc.kmeans([0, 1, 9], [0, 9]), path).identical
     True
     """
+    record = _record_for(fit)
     ours, theirs = (
-        without_calls(without_unkept(value)) for value in (as_r(fit), read_rds(Path(path)))
+        without_calls(without_unkept(value))
+        for value in (our_view(record, fit), view(record, read_rds(Path(path))))
     )
     if ours.kind != theirs.kind:
         ours, theirs = as_matrix(ours), as_matrix(theirs)
     rows = _rows(fit)
     renumbering = Renumbering(None if rows is None else rows.index)
     ours = renumbering.applied(ours, theirs)
-    inexact = {rcluster.ClusGap: "clusGap", rcluster.Prcomp: "prcomp"}
-    tolerance = VIEWS[inexact[type(fit)]].tolerance if type(fit) in inexact else 0
-    found = list(differences(ours, theirs, "value", tolerance))
+    found = list(differences(ours, theirs, "value", record.tolerance))
     explanation = explain(ours, theirs, found, rows) if found else "Every component agrees."
     return Report(
         differences=list(found),
@@ -211,6 +209,18 @@ def _explanation(comparison: Comparison, repaired: bool) -> str:
         else "r_faults=True does not remove it."
     )
     return f"A known fault of R. {' '.join(comparison.announced)} {cure}"
+
+
+def _record_for(fit: Any) -> public:
+    """Return the record of the function that made `fit`, as far as that can be told."""
+    partition = partition_in(fit)
+    if partition is not None and (partition._extras or partition is not fit):
+        maker: Any = rcluster.eclust if partition is fit else rcluster.hcut
+    else:
+        functions = filter(record_of, vars(rcluster).values())
+        makers = (f for f in functions if get_type_hints(f).get("return") is type(fit))
+        maker = next(makers, None) if isinstance(fit, Result) else None
+    return record_of(maker) or public(None)
 
 
 def _rows(result: Any) -> Names | None:

@@ -11,23 +11,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcluster._inputs.recording import describe_call
+from rcluster._inputs.public import Invocation, public, record_of
 from rcluster._printing.calls import Call, Symbol
+from rcluster._r_objects.conversion import as_r
+from rcluster._r_objects.values import NULL, RValue, numbers
 from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
 from rcluster._runtime.conditions import DiffersFromR, RWarning
-from rcluster.validate._conversion import as_r
+from rcluster.validate._differences import Difference, differences
 from rcluster.validate._session import Outcome, RSession, RUnavailable
-from rcluster.validate._values import NULL, Difference, RValue, differences, numbers
-from rcluster.validate._views import VIEWS, View
+from rcluster.validate._views import our_view, view
 
-_R_NAMES = {
-    "as_dist": "as.dist",
-    "sample_int": "sample.int",
-    "as_hclust": "as.hclust",
-    "cluster_stats": "cluster.stats",
-}
-_NAME_COLUMNS = ("pam", "clara", "kmeans", "agnes", "diana", "prcomp", "daisy")
 _RUN = """
 suppressMessages(library(package, character.only = TRUE))
 options(factoextra.warn_hopkins = FALSE)
@@ -71,8 +65,8 @@ def side_by_side(
     That is the components, the printouts, R's warnings and the random stream afterwards. If R
     hangs or crashes, `RUnavailable` is raised unless `survives`.
     """
-    view = VIEWS.get(function.__name__, View())
-    call, data = _r_call(function, args, kwargs)
+    record: Any = record_of(function)
+    call, data = r_call(function, args, kwargs)
     seed = numbers(stream.to_r(), "integer")
     result = error = None
     with warnings.catch_warnings(record=True, action="always") as caught:
@@ -86,11 +80,11 @@ def side_by_side(
     def texts(category: type[Warning]) -> list[str]:
         return [str(warning.message) for warning in caught if warning.category is category]
 
-    prints, stopped = view.prints and isinstance(result, Result), False
+    prints, stopped = not record.compared and isinstance(result, Result), False
     try:
         outcome = r.attempt(
-            _RUN.format(view=view.theirs),
-            package=view.package,
+            _RUN.format(view=record.theirs),
+            package=record.package,
             seed=seed,
             call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:])),
             data=data,
@@ -118,10 +112,10 @@ def side_by_side(
         if error is None or outcome.error is None:
             found.append(Difference("error", f"{error!r} here, {outcome.error!r} in R"))
         return Comparison(*known)
-    reply, ours = outcome.value, view.ours(result)
-    theirs = without_unkept(reply["value"])
-    found += differences(ours, theirs, "value", view.tolerance)
-    found += _other_differences(call.function, result, texts(RWarning), outcome)
+    reply, ours = outcome.value, our_view(record, result)
+    theirs = view(record, without_unkept(reply["value"]))
+    found += differences(ours, theirs, "value", record.tolerance)
+    found += _other_differences(record, result, texts(RWarning), outcome)
     printout = "\n".join(reply["print"].data) if prints else None
     return Comparison(*known, float(reply["seconds"].data[0]), printout, ours, theirs)
 
@@ -140,25 +134,33 @@ def without_unkept(value: RValue) -> RValue:
     return RValue(value.kind, data, attributes)
 
 
-def _r_call(
+def r_call(
     function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Call, dict[str, Any]]:
+    """Return the call for R to make, and the values of its variables."""
+    record: Any = record_of(function)
     signature = inspect.signature(function)
-    given = signature.bind(*args, **kwargs).arguments
-    given |= given.pop("options", {})
-    given.pop("ggtheme", None)  # R has no form for it, and it changes no number
-    rows = given.get("x")
-    if function.__name__ in _NAME_COLUMNS and isinstance(rows, pd.Series) and rows.name is not None:
-        given["x"] = rows.to_frame()
-    call = describe_call(_R_NAMES.get(function.__name__, function.__name__), given, None)
-    shown = {name: value for name, value in call.arguments if name and isinstance(value, Symbol)}
-    return call, {
-        symbol.name: given[name] for name, symbol in shown.items() if not callable(given[name])
+    signature.bind(*args, **kwargs)
+    kwargs = {
+        name: value for name, value in kwargs.items() if name != "ggtheme"
+    }  # it has no form in R
+    made = Invocation(record.name or function.__name__, signature.parameters, args, kwargs)
+    data = {
+        shown.name: value.to_frame()
+        if record.names_columns and name == "x" and _is_named_series(value)
+        else value
+        for (name, shown), value in zip(made.call.arguments, made.given.values(), strict=True)
+        if isinstance(shown, Symbol) and not callable(value)
     }
+    return made.call, data
+
+
+def _is_named_series(value: Any) -> bool:
+    return isinstance(value, pd.Series) and value.name is not None
 
 
 def _other_differences(
-    function: str, result: Any, warned: list[str], outcome: Outcome
+    record: public, result: Any, warned: list[str], outcome: Outcome
 ) -> Iterator[Difference]:
     theirs = outcome.value
     if "print" in theirs.names:
@@ -166,10 +168,12 @@ def _other_differences(
     if "summary" in theirs.names:
         summary = result.summary()
         yield from _text_differences(str(summary), theirs["printed_summary"], "printed summary")
-        if function in ("silhouette", "sortSilhouette"):  # the others repeat or round the value
+        if type(summary) is not type(result) and summary._components:  # others repeat the value
             yield from differences(as_r(summary), theirs["summary"], "summary")
-    # R's dist repeats one warning for every pair of rows, and its plots warn of their own code.
-    expected = list(dict.fromkeys(outcome.warnings)) if function == "dist" else outcome.warnings
+    # R's plots warn of their own code.
+    expected = (
+        list(dict.fromkeys(outcome.warnings)) if record.repeats_warnings else outcome.warnings
+    )
     expected = [text for text in expected if "deprecated" not in text]
     if len(warned) != len(expected) or not all(map(str.startswith, warned, expected)):
         yield Difference("warnings", f"{warned} here, {expected} in R")

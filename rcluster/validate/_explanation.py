@@ -8,7 +8,8 @@ import pandas as pd
 
 from rcluster._inputs.arguments import listing
 from rcluster._inputs.names import Names
-from rcluster.validate._values import Difference, RValue
+from rcluster._r_objects.values import RValue
+from rcluster.validate._differences import Difference
 
 _ROUNDING = 1e-9
 

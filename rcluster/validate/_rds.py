@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rcluster.validate._values import NULL, OPAQUE, RValue, strings
+from rcluster._r_objects.values import NULL, OPAQUE, RValue, strings
 
 _NUMERIC = {"LGL": "logical", "INT": "integer", "REAL": "double"}
 _LATIN1_FLAG = 1 << 2

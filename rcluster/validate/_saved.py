@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rcluster.validate._values import NULL, NUMERIC_KINDS, OPAQUE, RValue, numbers, strings
+from rcluster._r_objects.values import NULL, NUMERIC_KINDS, OPAQUE, RValue, numbers, strings
 
 _NAME_ATTRIBUTES = ("names", "dimnames", "Labels")
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rcluster.validate._conversion import as_r
-from rcluster.validate._values import RValue, named_list
+from rcluster._r_objects.conversion import as_r
+from rcluster._r_objects.values import RValue, named_list
 
 HOW_TO_GET_R = (
     "R could not be started. Install R with its cluster package (for example, conda-forge's r-base "

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rcluster.validate._values import NULL, NUMERIC_KINDS, OPAQUE, RValue
+from rcluster._r_objects.values import NULL, NUMERIC_KINDS, OPAQUE, RValue
 
 _NA_INTEGER = -(2**31)
 _NA_REAL = np.uint64(0x7FF80000000007A2).view(np.float64)  # the NaN that R takes for NA

@@ -14,11 +14,7 @@ from rcluster._algorithms.large_kmeans.exact_sums import (
 )
 from rcluster._algorithms.shards.ranges import Ranges
 from rcluster._algorithms.shards.source import Block, Shard, Source
-from rcluster._algorithms.shards.transforms import (
-    Transform,
-    new_transform,
-    points_in,
-)
+from rcluster._algorithms.shards.transforms import Transform, new_transform, points_in
 from rcluster._runtime.arrays import Floats, Ints
 
 _VALUE_COST = 60

@@ -6,11 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rcluster._algorithms.distance.spaces import (
-    ClusterRows,
-    JaccardRows,
-    Square,
-)
+from rcluster._algorithms.distance.spaces import ClusterRows, JaccardRows, Square
 from rcluster._algorithms.distance.storage import fill_square_in_parallel
 from rcluster._algorithms.medoids.clara_assignment import (
     UNSCALED,

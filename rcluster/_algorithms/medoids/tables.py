@@ -29,16 +29,7 @@ from rcluster._algorithms.medoids.state import (
     Search,
 )
 from rcluster._runtime.jit import inlined, merged, step
-from rcluster._runtime.simd import (
-    LANES,
-    Pack,
-    any_lane,
-    count_from,
-    load,
-    maximum,
-    minimum,
-    store,
-)
+from rcluster._runtime.simd import LANES, Pack, any_lane, count_from, load, maximum, minimum, store
 
 _MOST_DRIFT = 1024  # in multiples of the error of tables made afresh
 

@@ -1,0 +1,1 @@
+"""R's objects as plain Python values, which need no R."""
