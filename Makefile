@@ -4,10 +4,11 @@ PYTHON ?= python3
 # name a virtual environment that has rpy2 for it: make test TEST_ENV=path/to/venv
 TEST_ENV ?= .venv-r
 GPU_ENV ?= .venv-gpu
+PLATFORMS ?= build/platforms
 TORCH ?= 2.13.0
 IN_TEST_ENV = PATH="$(abspath $(TEST_ENV))/bin:$$PATH"
 
-.PHONY: tutorial test lint docs benchmark test-gpu test-interpreter benchmark-gpu
+.PHONY: tutorial test lint docs benchmark test-gpu test-interpreter test-platforms benchmark-gpu
 
 tutorial: .venv/.installed
 	.venv/bin/python vignettes/clara_tutorial.py
@@ -41,6 +42,18 @@ test-interpreter: $(GPU_ENV)/.installed
 benchmark-gpu: $(GPU_ENV)/.installed
 	$(GPU_ENV)/bin/python -m pip install --quiet flash-kmeans pillow scikit-learn
 	$(GPU_ENV)/bin/python -m benchmarks.gpu
+
+# R's recorded answers and the tutorial, on Windows under wine and on Arm under qemu.
+test-platforms: test-on-windows test-on-arm
+
+test-on-%: $(PLATFORMS)/%/python
+	$< -m pytest -q -p no:cacheprovider tests/test_recorded.py tests/test_extended.py tests/test_published.py
+	$< vignettes/clara_tutorial.py
+
+.PRECIOUS: $(PLATFORMS)/%/python
+$(PLATFORMS)/%/python: scripts/python_for_%.sh pyproject.toml
+	$< $(@D) pytest $$($(PYTHON) -c "import tomllib; \
+		print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'])")
 
 $(GPU_ENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(GPU_ENV)

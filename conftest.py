@@ -1,8 +1,11 @@
-"""Gives the docstring examples their `rc`."""
+"""Runs every test with compiled kernels, and gives the docstring examples their `rc`."""
 
 import pytest
 
 import rcluster
+from rcluster._runtime.dispatch import Kernel
+
+Kernel.patience = 0
 
 
 @pytest.fixture(autouse=True)

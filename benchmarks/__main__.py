@@ -8,6 +8,7 @@ from importlib.metadata import version
 from threadpoolctl import threadpool_info
 
 from benchmarks import kmeans, large_kmeans, medoids, plots, resources, sources, trees
+from benchmarks.first_calls import first_calls
 from benchmarks.timing import HEADER
 from rcluster.validate._session import RSession
 
@@ -18,7 +19,7 @@ RACES = (
     *(large_kmeans.shortcuts, trees.trees),
 )
 TABLES = (
-    *(resources.startup, resources.memory),
+    *(first_calls, resources.memory),
     *(sources.growth, sources.files, sources.capped, sources.dask),
 )
 PACKAGES = ("numba", "numpy", "pandas", "scipy", "scikit-learn", "kmedoids")

@@ -1,17 +1,11 @@
-"""Start-up time and peak memory, each measured in a fresh process."""
+"""Peak memory, measured in a fresh process."""
 
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 
-_TUTORIAL = """
-import rcluster as rc
-from benchmarks.workloads import tutorial_frame
-print(rc.clara(tutorial_frame(), 2, samples=50, pamLike=True))
-"""
 _PEAK = """
 import re, time
 import rcluster as rc
@@ -38,19 +32,6 @@ MEMORY_CHECKS = [
     ("save(rc.fviz_cluster(rc.clara(x, 5), geom='point'))", 1_000_000, 1e9),
     ("save(rc.silhouette(rc.clara(x, 5), full=True).plot())", 60_000, 1e9),
 ]
-
-
-def startup() -> Iterator[str]:
-    """Time the tutorial without figures, in units of importing numba and pandas."""
-    yield "| Start-up | Time | In units of the imports | Target |\n|---|--:|--:|--:|"
-    unit = min(_process_seconds("import numba, pandas") for _ in range(3))
-    yield f"| `import numba, pandas` | {unit:.2f} s | 1 | |"
-    with tempfile.TemporaryDirectory() as cache:
-        cold = _process_seconds(_TUTORIAL, NUMBA_CACHE_DIR=cache)
-        warm = min(_process_seconds(_TUTORIAL, NUMBA_CACHE_DIR=cache) for _ in range(3))
-    for name, seconds, limit in (("first run ever", cold, 20), ("later runs", warm, 2.5)):
-        target = _limit(seconds / unit, limit, f"{limit}")
-        yield f"| the tutorial, {name} | {seconds:.2f} s | {seconds / unit:.1f} | {target} |"
 
 
 def memory() -> Iterator[str]:

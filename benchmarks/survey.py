@@ -14,7 +14,6 @@ from typing import Any
 import pandas as pd
 import plotnine as p9
 
-from benchmarks.first_calls import first_calls
 from benchmarks.survey_cases import CASES, Case
 from benchmarks.timing import duration, header, row
 from rcluster.validate._session import RSession
@@ -30,8 +29,6 @@ PAGE = """\
 
 ![The ratio to the peer of every call, against our time](figures/survey.png)
 
-## Warm calls
-
 Each cell holds our time, and how many times quicker that is than the peer. It is bold if we are
 slower and take more than a millisecond. The slowest calls come first.
 
@@ -40,13 +37,6 @@ one is 10 times as large, and a tenfold one 100 times. Figures are built and sav
 were compared with the peer's, except for printouts, figures, and calls that R makes otherwise.
 
 {warm}
-
-## First calls
-
-The first call ever compiles its kernels. In later processes it loads them, which starts numba's
-compiler; a figure also imports plotnine.
-
-{first}
 """
 
 
@@ -93,7 +83,7 @@ def main(words: list[str]) -> None:
     if not found["agrees"].all():
         raise SystemExit(f"Some answers differ:\n{found.loc[~found['agrees'], ['task', 'size']]}")
     if not words:
-        page = PAGE.format(warm=table(found), first="\n".join(first_calls()))
+        page = PAGE.format(warm=table(found))
         (DOCS / "speed-survey.md").write_text(page, encoding="utf-8")
         chart(found).save(DOCS / "figures" / "survey.png", dpi=100, verbose=False)
 

@@ -1,6 +1,14 @@
+import inspect
+import zlib
+from types import SimpleNamespace
+
 import pytest
 
 from rcluster.validate._session import RSession
+from tests.engines import interpreted
+
+ONE_IN, INTERPRETER_SECONDS = 16, 1
+NO_CASES = SimpleNamespace(indices={})
 
 
 @pytest.fixture(scope="session")
@@ -8,3 +16,16 @@ def r():
     """Live R. If it cannot be started, every test that needs it fails."""
     with RSession() as session:
         yield session
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Run the first case of each test, and a fixed share of the rest, again in the interpreter."""
+    outcome = yield
+    is_first = not any(getattr(pyfuncitem, "callspec", NO_CASES).indices.values())
+    is_chosen = is_first or zlib.crc32(pyfuncitem.nodeid.encode()) % ONE_IN == 0
+    if is_chosen and not pyfuncitem.get_closest_marker("once"):
+        names = inspect.signature(pyfuncitem.obj).parameters
+        with interpreted(INTERPRETER_SECONDS):
+            pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
+    return outcome

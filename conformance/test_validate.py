@@ -14,6 +14,7 @@ from plotnine import theme_classic
 
 import rcluster as rc
 from rcluster.validate import against_r, compare
+from rcluster.validate._explanation import platform_note
 
 US = rc.scale(rc.data("USArrests"))
 D, FIT = rc.dist(US), rc.pam(US, 3)
@@ -324,3 +325,9 @@ def test_a_report_is_saved_only_as_a_page(tmp_path):
     with pytest.raises(ValueError, match=r"must end in \.html"):
         against_r(rc.dist, [1, 2]).save(tmp_path / "x.pdf")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_differences_from_an_r_on_arm_are_put_down_to_its_processor():
+    assert "likely cause" in platform_note("4.5.1 on aarch64-apple-darwin20", ["value"])
+    assert platform_note("4.5.1 on aarch64-apple-darwin20", []) == ""
+    assert platform_note(against_r(rc.dist, [1, 2]).versions["R"], ["value"]) == ""

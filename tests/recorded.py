@@ -25,7 +25,30 @@ def calls():
         f"dist {method}": (rc.dist, votes.head(12), method, {"p": 3})
         for method in ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
     }
+    # Scaled ratings are tied but for their last bits, which the extended sums decide.
+    tied = {}
+    for seed in range(12):
+        rc.set_seed(seed)
+        raw = rc.sample_int(5, 160, replace=True).reshape(40, 4)
+        tied[f"scale of ratings {seed}"] = (rc.scale, raw, {})
+        tied[f"pam of scaled ratings {seed}"] = (rc.pam, rc.scale(raw), 4, {})
+        tied[f"kmeans of scaled ratings {seed}"] = (rc.kmeans, rc.scale(raw), 4, {"nstart": 3})
+        tied[f"Ward of scaled ratings {seed}"] = (rc.hclust, rc.dist(rc.scale(raw)), "ward.D2", {})
+    # Whether the last digit shown is a zero, and so is dropped, turns on the 64th bit.
+    halves = np.array(
+        [
+            float(f"{digits}{end}e{power}")
+            for digits in range(123_456, 999_999, 17_389)
+            for end in ("05", "95")
+            for power in (-300, -16, -9, -7, -4, 33)
+        ]
+    )
     return {
+        **tied,
+        "printing halves": (rc.pam, [halves, halves, 2 * halves], 1, {}),
+        "pearson": (rc.get_dist, iris.iloc[:20, :4], "pearson", {}),
+        "agnes standardised": (rc.agnes, ratings[:25], {"stand": True}),
+        "diana": (rc.diana, ratings[:25], {}),
         **variants,
         **methods,
         "pam with ties": (rc.pam, ratings, 6, {"nstart": 3}),

@@ -1,6 +1,7 @@
 """Every figure of large_kmeans is right for its own cluster, whatever the other rows hold."""
 
 import math
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -142,8 +143,9 @@ for seed in (3, 15):
     fit = rc.large_kmeans(x, len(start), init=start, iter_max=2)
     print(np.array_equal(fit.cluster, nearest(x, fit.centers.to_numpy())[0] + 1))
 """
-    command = ["env", "NUMBA_DISABLE_JIT=1", sys.executable, "-Wignore", "-c", program]
-    assert subprocess.check_output(command) == b"True\nTrue\n"
+    command = [sys.executable, "-Wignore", "-c", program]
+    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    assert subprocess.check_output(command, env=env).split() == [b"True", b"True"]
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -1,26 +1,24 @@
-"""Threads, forks, interrupts, options, progress bars and the kernel cache."""
+"""Threads, forks, interrupts, options, progress bars and limits."""
 
 import io
 import multiprocessing
 import os
 import pickle
-import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import rcluster as rc
 from rcluster._runtime import memory, progress
-from rcluster._runtime.cache import CacheFiles
 from rcluster._runtime.options import settings
 from rcluster._runtime.threads import LONGEST_BLOCK, run_blocks
+from tests.platforms import linux_only, posix_only
 
 X = np.random.default_rng(0).normal(size=(2000, 6)).round(1)
 
@@ -44,6 +42,7 @@ def test_several_threads_can_call_at_once():
         assert set(callers.map(fingerprint, range(4))) == {fingerprint()}
 
 
+@posix_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_child_gets_a_working_pool():
     with rc.options(threads=2):
@@ -74,6 +73,7 @@ def test_an_error_in_a_helper_thread_reaches_the_caller():
         run_blocks(task, 100, 100 * LONGEST_BLOCK)
 
 
+@posix_only
 def test_ctrl_c_ends_a_fit_that_would_take_hours():
     program = """
 import numpy as np, rcluster as rc
@@ -137,6 +137,7 @@ def test_a_job_too_large_for_memory_is_refused_with_its_size(monkeypatch):
         ("4:memory:/docker/not-mounted", {"memory/memory.limit_in_bytes": 10**9}),
     ],
 )
+@linux_only
 def test_a_control_groups_limit_counts_less_what_is_held(monkeypatch, tmp_path, membership, limits):
     (tmp_path / "cgroup").write_text(membership)
     for name, limit in limits.items():
@@ -149,6 +150,7 @@ def test_a_control_groups_limit_counts_less_what_is_held(monkeypatch, tmp_path, 
 
 
 @pytest.mark.parametrize("kind", ["RLIMIT_AS", "RLIMIT_DATA"])
+@linux_only
 def test_a_ulimit_is_honoured(kind):
     program = f"""
 import resource, numpy as np, rcluster as rc
@@ -191,6 +193,7 @@ def test_many_short_calls_leave_no_more_threads_than_were_asked_for():
         assert len(set(threading.enumerate()) - before) <= 3
 
 
+@posix_only
 def test_a_fork_while_another_thread_compiles(tmp_path):
     program = """
 import os, signal, threading, warnings, numpy as np, rcluster as rc
@@ -221,6 +224,7 @@ os.wait()
     ],
     ids=["minkowski", "diana"],
 )
+@posix_only
 def test_long_work_returns_to_python_often_enough_for_ctrl_c(call):
     program = f"""
 import signal, time, numpy as np, rcluster as rc
@@ -241,88 +245,6 @@ with rc.options(threads=1):
     assert subprocess.check_output([sys.executable, "-c", program]) == b"True\n"
 
 
-def test_the_cache_is_used_until_any_kernel_source_changes(tmp_path):
-    ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(rc.__file__).parent, tmp_path / "rcluster", ignore=ignored)
-    program = """
-import rcluster as rc
-from rcluster._rbase.deviates import fill_uniform
-rc.set_seed(1)
-print(round(rc.runif(1)[0], 4), sum(fill_uniform.stats.cache_hits.values()))
-"""
-
-    def run():
-        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=env)
-
-    assert (run(), run()) == (b"0.2655 0\n", b"0.2655 1\n")
-    callee = tmp_path / "rcluster/_rbase/stream.py"
-    callee.write_text(callee.read_text().replace("word * 2.0**-32", "word * 2.0**-33"))
-    assert run() == b"0.1328 0\n"
-    assert len(list((tmp_path / "cache").rglob("*.nb?"))) == 1
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [lambda code: b"", lambda code: code[: len(code) // 2], lambda code: code[:99] + bytes(9000)],
-    ids=["empty", "half written", "zeroed"],
-)
-def test_a_damaged_cache_file_is_not_loaded(tmp_path, damage):
-    files = CacheFiles(str(tmp_path), "kernel")
-    files.save("key", bytes(range(256)) * 40)
-    (path,) = tmp_path.iterdir()
-    path.write_bytes(damage(path.read_bytes()))
-    assert files.load("key") is None
-    files.save("key", "again")
-    assert files.load("key") == "again"
-
-
-def test_a_full_disk_only_loses_the_cache(tmp_path):
-    program = """
-import resource, signal, rcluster as rc
-signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-print(rc.runif(10**7).size)
-"""
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    assert subprocess.check_output([sys.executable, "-c", program], env=env) == b"10000000\n"
-    assert list(tmp_path.rglob("*.nb?")) == []
-
-
-def test_signatures_never_share_a_cache_file(tmp_path):
-    """Two processes that each save before they see the other's index must not collide."""
-    for name, key in (("first", "float32"), ("second", "float64")):
-        (tmp_path / name).mkdir()
-        CacheFiles(str(tmp_path / name), "kernel").save(key, key)
-    shutil.copytree(tmp_path / "second", tmp_path / "first", dirs_exist_ok=True)
-    merged = CacheFiles(str(tmp_path / "first"), "kernel")
-    assert (merged.load("float32"), merged.load("float64")) == ("float32", "float64")
-
-
-def test_the_kernels_give_the_same_result_as_plain_python():
-    """Without the compiler, numpy checks every index that the packs use."""
-    program = """
-import numpy as np, rcluster as rc
-np.seterr(all="ignore")
-x = rc.data("votes.repub").iloc[:, -6:]
-for variant in (0, 2, 4, 6):
-    print(rc.pam(x, 3, pamonce=variant).summary(), rc.pam(rc.dist(x), 2, pamonce=variant))
-print(rc.clara(x.fillna(50), 3, sampsize=20, samples=2).summary())
-print(rc.silhouette(np.arange(50) % 3, dmatrix=rc.dist(x, "canberra").as_matrix()))
-wide = rc.data("votes.repub").fillna(50).iloc[:, :16]
-print(rc.large_kmeans(wide, 3, seed=0, metric="cosine"), rc.large_kmeans(wide, 4, seed=0).cluster)
-rc.set_seed(1)
-print(rc.kmeans(wide, 3, algorithm="Lloyd"), rc.sample_int(9, prob=range(1, 10)))
-"""
-    outputs = [
-        subprocess.check_output(
-            [sys.executable, "-c", program], env=os.environ | {"NUMBA_DISABLE_JIT": off}
-        )
-        for off in "01"
-    ]
-    assert outputs[0] == outputs[1]
-
-
 def test_a_thread_can_call_after_the_main_one_has_ended():
     program = """
 import threading, numpy as np, rcluster as rc
@@ -332,15 +254,4 @@ def late():
         print(rc.dist(np.ones((3000, 5))).Size)
 threading.Thread(target=late).start()
 """
-    assert subprocess.check_output([sys.executable, "-c", program]) == b"3000\n"
-
-
-def test_a_numba_whose_cache_has_moved_is_reported_once():
-    program = """
-from numba.core import caching
-caching.FunctionCache.cache_path = property(lambda cache: cache.elsewhere)
-import rcluster as rc
-print(rc.runif(10**7).size)
-"""
-    done = subprocess.run([sys.executable, "-Walways", "-c", program], capture_output=True)
-    assert (done.stdout, done.stderr.count(b"cannot keep its compiled code")) == (b"10000000\n", 1)
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "3000\n"

@@ -4,7 +4,6 @@ import decimal
 import hashlib
 import os
 import pickle
-import signal
 import threading
 import time
 import uuid
@@ -14,6 +13,7 @@ import dask.dataframe as dd
 import h5py
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -227,7 +227,7 @@ def test_a_cluster_of_processes_survives_the_loss_of_a_worker():
         def kill_a_worker(iteration, _centres):
             if iteration == 4:
                 killed.append(max(client.has_what().items(), key=lambda item: len(item[1]))[0])
-                os.kill(client.run(os.getpid)[killed[0]], signal.SIGKILL)
+                psutil.Process(client.run(os.getpid)[killed[0]]).kill()
 
         x = da.from_array(WIDE, chunks=(UNEVEN, -1))
         fit = rc.large_kmeans(x, 70, seed=0, iter_max=12, tol=0, callback=kill_a_worker)

@@ -1,18 +1,22 @@
 """R's common format for a set of numbers."""
 
+import functools
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.extended import Extended
+from rcluster._runtime.soft_float import nearest
 
 _BLOCK_VALUES = 2**16
 _LEAST_EXPONENT = -345
-with np.errstate(over="ignore", under="ignore"):
-    _POWERS_OF_TEN = np.longdouble(10) ** np.arange(_LEAST_EXPONENT, -_LEAST_EXPONENT)
+_POWERS_OF_TEN = np.array([float(f"1e{n}") for n in range(_LEAST_EXPONENT, -_LEAST_EXPONENT)])
+_SCALING_ERROR = 1e-15  # relative, of a product or quotient with one of them
 
 
 class NumberFormat(NamedTuple):
@@ -72,7 +76,7 @@ def round_like_r(value: float, decimals: int) -> float:
     size = abs(value)
     if decimals > 308 or decimals + (math.frexp(size)[1] - 0.5) * math.log10(2) > 15:
         return value
-    power = float(_POWERS_OF_TEN[decimals - _LEAST_EXPONENT])
+    power = _squared_up(decimals)
     floor = math.floor(size * power)
     down, up = floor / power, math.ceil(size * power) / power
     rounds_up = up - size < size - down or (up - size == size - down and floor % 2 == 1)
@@ -84,8 +88,16 @@ def signif(value: float, digits: int) -> float:
     if not math.isfinite(value) or abs(value) < 1e-300:
         return value
     shift = digits - 1 - math.floor(math.log10(abs(value)))
-    power = float(_POWERS_OF_TEN[abs(shift) - _LEAST_EXPONENT])
+    power = _squared_up(abs(shift))
     return round(value * power) / power if shift > 0 else round(value / power) * power
+
+
+def _squared_up(exponent: int) -> float:
+    """Return a power of ten by repeated squaring, whose rounding shows in R's beyond 1e22."""
+    power, square = 1.0, 10.0
+    for bit in reversed(f"{exponent:b}"):
+        power, square = power * square if bit == "1" else power, square * square
+    return power
 
 
 def _whole_format(values: NDArray[Any], nan: str) -> NumberFormat:
@@ -109,8 +121,8 @@ def _needs(values: Floats, digits: int, nan: str) -> Ints:
     sizes = np.where(is_finite & (values != 0), np.abs(values), 1)
     exponents, significant = _rounded_digits(sizes, digits)
     # A value that only rounding carried up to a power of ten keeps its shorter fixed form.
-    slack = 0.5 * 10.0 ** -np.minimum(np.maximum(digits - exponents, 0), 22)
-    carried = (exponents > 0) & (exponents <= 22) & (sizes < 10.0**exponents - slack)
+    slack = 0.5 / _power_of_ten(np.minimum(np.maximum(digits - exponents, 0), 22))
+    carried = (exponents > 0) & (exponents <= 22) & (sizes < _power_of_ten(exponents) - slack)
     left = np.maximum(1, exponents + 1 - carried) + is_negative
     named = np.where(np.isnan(values), len(nan), 3 + is_negative)
     is_long = np.abs(exponents) >= 100
@@ -123,10 +135,32 @@ def _needs(values: Floats, digits: int, nan: str) -> Ints:
 def _rounded_digits(sizes: Floats, digits: int) -> tuple[Ints, Ints]:
     """Return the decimal exponents after rounding, and how many digits are then not trailing 0."""
     exponents = np.floor(np.log10(sizes)).astype(np.int64)
-    exponents -= sizes < _POWERS_OF_TEN[exponents - _LEAST_EXPONENT]
+    exponents -= sizes < _power_of_ten(exponents)
     shifts = exponents - digits + 1
-    powers = _POWERS_OF_TEN[np.abs(shifts) - _LEAST_EXPONENT]
-    scaled = np.where(shifts < 0, sizes * powers, sizes / powers)
-    mantissas = np.rint(scaled).astype(np.int64)
+    powers = _power_of_ten(np.abs(shifts))
+    with np.errstate(over="ignore", invalid="ignore"):
+        scaled = np.where(shifts < 0, sizes * powers, sizes / powers)
+        mantissas = np.rint(scaled).astype(np.int64)
+        is_clear = np.abs(scaled - mantissas) < 0.5 - _SCALING_ERROR * scaled
+    if not is_clear.all():
+        unclear = zip(sizes[~is_clear].tolist(), shifts[~is_clear].tolist(), strict=True)
+        mantissas[~is_clear] = [_extended_mantissa(*each) for each in unclear]
     zeros = (mantissas[..., None] % 10 ** np.arange(1, digits) == 0).sum(axis=-1)
     return exponents + (mantissas == 10**digits), digits - zeros
+
+
+@functools.lru_cache(maxsize=4096)
+def _extended_mantissa(size: float, shift: int) -> int:
+    """Round ``size / 10**shift`` as R does: to extended precision, and then to a whole number."""
+    power = _extended_power_of_ten(abs(shift))
+    scaled = size * power if shift < 0 else size / power
+    return round(scaled.significand * Fraction(2) ** scaled.exponent)
+
+
+def _power_of_ten(exponents: Ints) -> Floats:
+    return _POWERS_OF_TEN[exponents - _LEAST_EXPONENT]
+
+
+@functools.cache
+def _extended_power_of_ten(exponent: int) -> Extended:
+    return nearest(1.0, 10**exponent, 0)

@@ -48,6 +48,9 @@ def total(values: Floats) -> float:
     return rounded(running)
 
 
+sum_of = kernel(total)
+
+
 def _by_row(series: Floats, term: int, centres: Floats | None, corrected: bool) -> Floats:
     count, length = series.shape
     rows = frozen(series.view())

@@ -18,6 +18,7 @@ from rcluster._printing.vectors import Limit, number_vector, string_vector
 from rcluster._r_objects.conversion import integers
 from rcluster._r_objects.values import NULL, RValue, numbers, strings
 from rcluster._rbase.quantiles import six_numbers
+from rcluster._rbase.summation import sum_of
 from rcluster._results.base import CALL, Called, InR, draw
 from rcluster._results.gap import ClusGap
 from rcluster._results.medoid_partition import DATA, OfClusterPackage, kept_data
@@ -153,7 +154,7 @@ class Hclust(Tree):
     def coef(self) -> float:
         """Return the agglomerative coefficient."""
         self._rising_heights()
-        total = np.cumsum((self.merge < 0).sum(axis=1) * self.height, dtype=np.longdouble)[-1]
+        total = sum_of((self.merge < 0).sum(axis=1) * self.height)
         with np.errstate(invalid="ignore"):
             return float(1 - np.float64(total) / self.height.max() / self.order.size)
 

@@ -1,4 +1,4 @@
-"""How numba turns the operations of `simd` and `extended` into LLVM instructions."""
+"""How numba turns operations that it lacks, such as those of `simd`, into LLVM instructions."""
 
 import itertools
 import operator
@@ -16,6 +16,7 @@ LINE = 8  # doubles in a cache line
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _INT32, _INT64, _DOUBLE = ir.IntType(32), ir.IntType(64), ir.DoubleType()
+_lowered: set[Callable[..., Any]] = set()
 
 
 class _Lanes(types.Type):
@@ -32,28 +33,14 @@ class Mask(_Lanes):
     """numba's type for as many truth values."""
 
 
-class Extended(types.Type):
-    """numba's type for an extended-precision number."""
+def held_as(element: Any) -> Callable[[type], Any]:
+    """Make a class decorator that has values of a numba type held as the LLVM type `element`."""
 
+    def register(kind: type) -> Any:
+        register_model(kind)(lambda manager, each: models.PrimitiveModel(manager, each, element))
+        return kind
 
-class _X87(ir.Type):
-    """LLVM's 80-bit float, which llvmlite has no class for."""
-
-    def _to_string(self) -> str:
-        return "x86_fp80"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _X87)
-
-    def __hash__(self) -> int:
-        return hash(_X87)
-
-
-def extended_type(has_80_bits: bool) -> Extended:
-    """Make the `Extended` type, held in 80 bits or as a double."""
-    held = _X87() if has_80_bits else _DOUBLE
-    register_model(Extended)(lambda manager, kind: models.PrimitiveModel(manager, kind, held))
-    return Extended("Extended")
+    return register
 
 
 ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
@@ -233,9 +220,15 @@ def lowered(
         infer_global(function, types.Function(template))
         for classes in accepted:
             lower_builtin(function, *classes)(lower)
+        _lowered.add(function)
         return function
 
     return register
+
+
+def is_lowered(function: Callable[..., Any]) -> bool:
+    """Tell whether kernels replace `function` by instructions, and never compile its body."""
+    return function in _lowered
 
 
 def _lower_operators() -> None:

@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rcluster._runtime.options import settings
@@ -38,6 +40,18 @@ class Progress:
     def __exit__(self, *_exception: object) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+@contextmanager
+def notice(text: str) -> Iterator[None]:
+    """Show `text`, where a bar would be shown, during work that cannot be counted."""
+    if settings.progress and _is_watched():
+        from tqdm import tqdm
+
+        with tqdm(desc=text, bar_format="{desc}", leave=False):
+            yield
+    else:
+        yield
 
 
 def _is_watched() -> bool:

@@ -5,10 +5,11 @@ it does on numbers. Packs take ``+ - * /``, comparisons and `abs`, with a number
 A *line* is a pack of only `LINE` lanes, for work along rows, which are often short.
 
 LLVM splits them over whichever registers the processor has. The Python bodies below define what
-each operation means, and run when numba's compiler is off.
+each operation means, and run when a kernel is interpreted.
 """
 
-import math
+import functools
+import operator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -51,22 +52,32 @@ def aligned_zeros(rows: int, width: int) -> Floats:
     return raw[skip : skip + rows * width].reshape(rows, width)
 
 
+def _lanes(array: NDArray[Any], index: tuple[Any, ...], count: int) -> NDArray[Any]:
+    start = index[-1]
+    found = (array if array.ndim == 1 else array[index[0]])[start : start + count]
+    if len(found) < count:
+        raise IndexError(f"{count} lanes at {index} leave an array of shape {array.shape}")
+    return found
+
+
 @lowered(PACK, *_PLACES, emit=Emitter.load)
 def load(array: NDArray[Any], *index: int) -> Pack:
     """Read the pack at ``array[index]``, along a contiguous last axis, as doubles."""
-    return np.array(array[(*index[:-1], index[-1] + np.arange(LANES))], np.float64)
+    return _lanes(array, index, LANES).astype(np.float64)
 
 
 @lowered(_LINE, *_PLACES, emit=Emitter.load)
 def load_line(array: NDArray[Any], *index: int) -> Pack:
     """Like `load`, for a line."""
-    return np.array(array[(*index[:-1], index[-1] + np.arange(LINE))], np.float64)
+    return _lanes(array, index, LINE).astype(np.float64)
 
 
 @lowered(PACK, _PLACES[1], emit=Emitter.load_some)
 def load_some(matrix: NDArray[Any], row: int, start: int) -> Pack:
     """Read a pack along a row, whatever the matrix's strides; lanes past the row's end are 0."""
-    return np.append(matrix[row, start : start + LANES], np.zeros(LANES))[:LANES]
+    pack, some = np.zeros(LANES), matrix[row, start : start + LANES]
+    pack[: some.size] = some
+    return pack
 
 
 @lowered(_LINE, _PLACES[1], emit=Emitter.load_some)
@@ -78,14 +89,14 @@ def load_some_line(matrix: NDArray[Any], row: int, start: int) -> Pack:
 @lowered(types.none, *((*place, OPERAND) for place in _PLACES), emit=Emitter.store)
 def store(array: NDArray[Any], *index_then_pack: Any) -> None:
     """Write a pack or a line from ``array[index]`` onwards; a number fills a pack."""
-    *row, start, pack = index_then_pack
-    array[(*row, start + np.arange(len(pack) if np.ndim(pack) else LANES))] = pack
+    pack = index_then_pack[-1]
+    _lanes(array, index_then_pack[:-1], len(pack) if type(pack) is np.ndarray else LANES)[:] = pack
 
 
 @lowered(types.none, (*_PLACES[1], lowering.Pack, lowering.Pack), emit=Emitter.add_steps)
 def add_steps(totals: NDArray[np.int64], row: int, start: int, pack: Pack, origin: Pack) -> None:
     """Add how many doubles each lane of `pack` lies above that of `origin`; both are positive."""
-    totals[row, start + np.arange(len(pack))] += pack.view(np.int64) - origin.view(np.int64)
+    _lanes(totals, (row, start), len(pack))[:] += pack.view(np.int64) - origin.view(np.int64)
 
 
 @lowered(types.none, *_PLACES, emit=lambda e: e.prefetch(LANES))
@@ -120,7 +131,9 @@ def gather(array: Floats, positions: Pack) -> Pack:
 @lowered(PACK, (types.Number,), emit=lambda e: e.pack(0))
 def splat(value: float) -> Pack:
     """Repeat `value` in every lane."""
-    return np.full(LANES, value, np.float64)
+    pack = np.empty(LANES)
+    pack.fill(value)
+    return pack
 
 
 @lowered(PACK, (types.Number,), emit=Emitter.lane_numbers)
@@ -142,7 +155,7 @@ def count_line_from(start: int) -> Pack:
 )
 def where(mask: Mask, chosen: Pack | float, otherwise: Pack | float) -> Pack:
     """Choose lane by lane."""
-    return np.where(mask, chosen, otherwise).astype(np.float64)
+    return np.where(mask, chosen, otherwise).astype(np.float64, copy=False)
 
 
 @lowered(PACK, (OPERAND, OPERAND), emit=lambda e: e.select_if("<"))
@@ -166,7 +179,7 @@ def sqrt(pack: Pack) -> Pack:
 @lowered(PACK, (OPERAND, OPERAND), emit=lambda e: e.intrinsic("pow", e.pack(0), e.pack(1)))
 def power(pack: Pack, exponent: float) -> Pack:
     """Raise each lane with the C library's ``pow``."""
-    return np.array([math.pow(lane, exponent) for lane in pack])
+    return np.array([lane**exponent for lane in pack])  # NumPy's arrays may use another
 
 
 @lowered(MASK, (OPERAND,), emit=lambda e: e.builder.fcmp_ordered("ord", e.pack(0), e.pack(0)))
@@ -178,7 +191,7 @@ def is_number(pack: Pack) -> Mask:
 @lowered(types.boolean, (lowering.Mask,), emit=Emitter.any_lane)
 def any_lane(mask: Mask) -> bool:
     """Tell whether `mask` holds anywhere."""
-    return bool(mask.any())
+    return bool(np.count_nonzero(mask))
 
 
 @lowered(
@@ -188,7 +201,7 @@ def any_lane(mask: Mask) -> bool:
 )
 def add_in_order(total: float, pack: Pack) -> float:
     """Add the lanes to `total` one at a time, first to last, as a scalar loop would."""
-    return float(np.cumsum([total, *pack])[-1])
+    return float(functools.reduce(operator.add, pack.tolist(), total))
 
 
 @lowered(

@@ -16,10 +16,12 @@ from rcluster._runtime.options import settings
 WORTH_THREADS = 20_000_000  # below this, waking a thread takes about as long as the work
 LONGEST_BLOCK = 2_000_000_000  # keeps Ctrl-C and progress bars responsive
 _BLOCKS_PER_THREAD = 2
+_LONG_WORK = 300_000_000  # the interpreter would take longer over this than the compiler
 
 
 class _Membership(threading.local):
     abandoned: threading.Event | None = None  # of the parallel work that this thread is part of
+    cost = 0.0  # of the largest work that it is part of
 
 
 _membership = _Membership()
@@ -29,6 +31,11 @@ def stop_if_abandoned() -> None:
     """End a long task whose work is no longer wanted, as after Ctrl-C on the calling thread."""
     if _membership.abandoned is not None and _membership.abandoned.is_set():
         raise CancelledError
+
+
+def is_in_long_work() -> bool:
+    """Tell whether this thread is doing a block of work that is known to be long."""
+    return _membership.cost >= _LONG_WORK
 
 
 @contextmanager
@@ -73,7 +80,7 @@ def run_blocks(
             advance(size)
         return
 
-    outer = _membership.abandoned
+    outer, outer_cost = _membership.abandoned, _membership.cost
     threads = 1 if outer else min(settings.thread_count, int(2 * cost / WORTH_THREADS)) + reading
     count = size if reading else max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
     length = -(-size // (count * multiple)) * multiple
@@ -87,7 +94,7 @@ def run_blocks(
             advance(finished.popleft())
 
     def drain(after_each: Callable[[], None] = lambda: None) -> None:
-        _membership.abandoned = abandoned
+        _membership.abandoned, _membership.cost = abandoned, max(cost, outer_cost)
         while True:
             stop_if_abandoned()
             try:
@@ -114,7 +121,7 @@ def run_blocks(
         wait([helper for helper in helpers if not helper.cancel()])
         raise
     finally:
-        _membership.abandoned = outer
+        _membership.abandoned, _membership.cost = outer, outer_cost
     report()
 
 

@@ -24,7 +24,7 @@ from rcluster._results.labels import partition_in
 from rcluster._runtime.options import options, settings
 from rcluster.validate._comparison import Comparison, side_by_side, without_unkept
 from rcluster.validate._differences import differences
-from rcluster.validate._explanation import component_table, explain
+from rcluster.validate._explanation import component_table, explain, platform_note
 from rcluster.validate._rds import read_rds
 from rcluster.validate._report import Report
 from rcluster.validate._saved import Renumbering, as_matrix, without_calls
@@ -36,7 +36,8 @@ _NUMBERING = (
 )
 _R_VERSIONS = """
 packages <- intersect(c("cluster", "factoextra", "fpc"), loadedNamespaces())
-c(R = format(getRversion()), sapply(packages, function(name) format(packageVersion(name))))
+versions <- sapply(packages, function(name) format(packageVersion(name)))
+c(R = paste(getRversion(), "on", R.version$platform), versions)
 """
 
 
@@ -102,7 +103,8 @@ def against_r(
     checked = ["print"] * (comparison.r_printout is not None) + ["warnings", "random stream"]
     return Report(
         differences=list(comparison.differences),
-        explanation=_explanation(comparison, repaired),
+        explanation=_explanation(comparison, repaired)
+        + platform_note(found.data[0], comparison.differences),
         table=component_table(comparison.ours, comparison.theirs, comparison.differences, checked)
         if comparison.ours is not NULL
         else pd.DataFrame(),

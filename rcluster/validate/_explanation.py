@@ -59,6 +59,16 @@ def explain(ours: RValue, theirs: RValue, found: Sequence[Difference], rows: Nam
     return f"A real difference, in {listing(list(dict.fromkeys(d.path for d in found)))}."
 
 
+def platform_note(r_platform: str, found: Sequence[object]) -> str:
+    """Return a sentence to add if there are differences from an R that is not the reference."""
+    if not found or "x86_64" in r_platform:
+        return ""
+    return (
+        f" This is R {r_platform}, whose last bits are not those of R on x86-64, which rcluster "
+        "follows. That is a likely cause of small differences, and of other choices among ties."
+    )
+
+
 def _labels(value: RValue) -> np.ndarray | None:
     for name in ("clustering", "cluster"):
         if value.kind == "list" and name in value.names:

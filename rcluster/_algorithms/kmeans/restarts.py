@@ -131,7 +131,8 @@ def _diameter(rows: Floats) -> float:
     for row in rows:
         squares = 0.0
         for variable in range(row.size):
-            squares += (row[variable] - rows[0, variable]) ** 2
+            gap = row[variable] - rows[0, variable]
+            squares += gap * gap
         most = max(most, squares)
     return 2 * math.sqrt(most)
 

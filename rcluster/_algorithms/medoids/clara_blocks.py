@@ -23,7 +23,9 @@ from rcluster._algorithms.medoids.numbering import Clusters, Numbering, new_numb
 from rcluster._algorithms.medoids.state import EPSILON
 from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.shards.source import Block, Shard, Source, take
-from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._runtime.extended import PARTS, Extended, extended, read_parts, rounded, write_parts
+from rcluster._runtime.jit import kernel
 from rcluster._runtime.simd import padded_zeros
 
 
@@ -106,23 +108,43 @@ class BlockedRows(NamedTuple):
 def absolute_deviation_scaling(source: Source, is_integer: bool, extremes: Floats) -> Scaling:
     """Find the scaling of ``stand = TRUE``, adding in extended precision and in row order."""
     n, p = source.shape
-    zeros = np.zeros(p, np.longdouble)
+    zeros = [extended(0)] * p
 
-    def average(pivot: Floats | None, estimate: Any) -> Any:
-        return estimate + source.chain(_add_extended, zeros, pivot, estimate) / n
+    def average(pivot: Floats | None, estimates: list[Extended]) -> list[Extended]:
+        totals = source.chain(_add_extended, _as_parts(zeros), pivot, _as_parts(estimates))
+        return [each + read_parts(total) / n for each, total in zip(estimates, totals, strict=True)]
+
+    def doubles(values: list[Extended]) -> Floats:
+        return np.array([*map(rounded, values)])
 
     first = average(None, zeros)
-    pivot = (first if is_integer else average(None, first)).astype(np.float64)
-    deviations = average(pivot, average(pivot, zeros))
-    return Scaling(first.astype(np.float64), deviations.astype(np.float64), extremes)
+    pivot = doubles(first if is_integer else average(None, first))
+    return Scaling(doubles(first), doubles(average(pivot, average(pivot, zeros))), extremes)
 
 
-def _add_extended(shard: Shard, pivot: Floats | None, estimate: Any, total: Any) -> Any:
+def _as_parts(values: list[Extended]) -> Floats:
+    parts = np.empty((len(values), PARTS))
+    for value, out in zip(values, parts, strict=True):
+        write_parts(value, out)
+    return parts
+
+
+def _add_extended(shard: Shard, pivot: Floats | None, estimates: Floats, totals: Floats) -> Floats:
+    totals = totals.copy()
     for rows in shard.in_order():
-        terms = (rows if pivot is None else np.abs(rows - pivot)) - estimate
-        terms[0] += total
-        total = np.cumsum(terms, axis=0, out=terms)[-1].copy()
-    return total
+        terms = rows if pivot is None else np.abs(rows - pivot)
+        _add_excesses(frozen(np.array(terms.T, np.float64, order="C")), estimates.copy(), totals)
+    return totals
+
+
+@kernel
+def _add_excesses(variables: Floats, estimates: Floats, totals: Floats) -> None:
+    """Add to `totals` how far each value lies above its variable's estimate; both are in parts."""
+    for variable in range(len(variables)):
+        estimate, total = read_parts(estimates[variable]), read_parts(totals[variable])
+        for value in variables[variable]:
+            total = total + (value - estimate)
+        write_parts(total, totals[variable])
 
 
 def _scored(shard: Shard, medoids: Medoids) -> Assignment:

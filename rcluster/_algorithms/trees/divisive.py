@@ -20,7 +20,7 @@ _PAIR_COST = 200
 
 _new_status = record_factory(
     allowance=np.float64,  # the cost that may be spent before returning to Python
-    size=np.int64,  # of the splinter group in hand; 0 before a split is begun
+    joined=np.int64,  # the size of the splinter group in hand; 0 before a split is begun
     mover=np.int64,  # the place of the member that joins it next
     moves=np.int64,  # in all splits
     diameter=np.float64,
@@ -76,7 +76,7 @@ def _split_from(matrix: Floats, banner: Banner, work: _Work, start: int) -> int:
         while math.isnan(banner.heights[stop - 1]):
             stop += 1
         members = banner.order[start:stop]
-        if status.size == 0:
+        if status.joined == 0:
             _begin_split(matrix, members, work)
         if status.reach == 0:  # equal objects leave one at a time, in the order they stand in
             for gap in range(start, stop - 1):
@@ -94,7 +94,7 @@ def _split_from(matrix: Floats, banner: Banner, work: _Work, start: int) -> int:
                     place += 1
         for i in range(members.size):
             members[i] = work.spare[i]
-        banner.heights[start + left - 1], status.size = status.diameter, 0
+        banner.heights[start + left - 1], status.joined = status.diameter, 0
     return start
 
 
@@ -121,8 +121,8 @@ def _grow_splinter(matrix: Floats, members: Ints, work: _Work) -> bool:
     """Mark the splinter group; return False if the allowance ran out first."""
     m, status, to_rest, to_splinter = members.size, work.status, work.to_rest, work.to_splinter
     while status.mover >= 0:
-        status.size, status.moves = status.size + 1, status.moves + 1
-        size, row, others = status.size, matrix[members[status.mover]], m - status.size - 1
+        status.joined, status.moves = status.joined + 1, status.moves + 1
+        size, row, others = status.joined, matrix[members[status.mover]], m - status.joined - 1
         work.in_splinter[status.mover] = True
         if others == 0:
             break

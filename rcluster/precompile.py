@@ -1,0 +1,126 @@
+"""Fill the cache of compiled code, on all cores: ``python -m rcluster.precompile``.
+
+It is for images and shared installs, whose users then never wait for the compiler.
+"""
+
+import argparse
+import tempfile
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+from tqdm import tqdm
+
+import rcluster as rc
+from rcluster._runtime import cache
+from rcluster._runtime.dispatch import Kernel
+
+_SHARED_OUT = 2000  # rows enough for pam to hand jobs to threads, which other kernels do
+
+
+def _rows(n: int = 60, p: int = 4, gaps: bool = False) -> Any:
+    rows = np.random.default_rng(0).normal(size=(n, p))
+    rows[::7, 0] = np.nan if gaps else 0
+    return rows
+
+
+def _distances(n: int = 60, square: bool = False) -> Any:
+    return rc.dist(_rows(n)).as_matrix().to_numpy() if square else rc.dist(_rows(n))
+
+
+def _pam(make: Callable[[int], Any], diss: bool) -> None:
+    for n in (60, _SHARED_OUT):
+        rc.pam(make(n), 3, diss=diss, stand=not diss)
+
+
+def _clara(gaps: bool, metric: str = "euclidean") -> None:
+    rows = _rows(gaps=gaps)
+    rc.clara(rows, 3, metric=metric, correct_d=True).predict(rows)
+
+
+def _clara_of_a_file() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(path := Path(folder, "rows.npy"), _rows())
+        rc.clara(path, 3, stand=True)
+
+
+def _kmeans(algorithm: str) -> None:
+    rows = _rows()
+    for held in (rows, np.asfortranarray(rows)):
+        rc.kmeans(held, 3, nstart=2, algorithm=algorithm).predict(held)
+
+
+def _large_kmeans(dtype: type) -> None:
+    for p, k in ((4, 3), (64, 3), (64, 20)):
+        rows = _rows(400, p).astype(dtype)
+        for held in (rows, np.asfortranarray(rows)):
+            rc.large_kmeans(held, k, seed=0).predict(held)
+        rc.large_kmeans(rows, k, init="k-means++", metric="cosine", algorithm="minibatch", seed=0)
+
+
+def _trees() -> None:
+    for method in ("single", "average"):
+        rc.cophenetic(tree := rc.hclust(_distances(), method))
+    rc.cutree(tree, 3), tree.coef(), rc.agnes(_rows()), rc.diana(_rows())
+
+
+def _metrics() -> None:
+    for method in ("euclidean", "canberra", "pearson", "kendall"):
+        rc.get_dist(_rows(), method)
+    rc.daisy(rc.data("flower")), rc.daisy(_rows(gaps=True)), rc.as_dist(_distances(square=True))
+    rc.scale(rc.data("USArrests")), rc.scale(_rows()), rc.prcomp(_rows())
+
+
+def _quality() -> None:
+    labels = np.arange(60) % 3 + 1
+    for given in (_distances(), _distances(square=True)):
+        rc.silhouette(labels, given), rc.cluster_stats(given, labels)
+    for metric, gaps in (("euclidean", False), ("euclidean", True), ("canberra", False)):
+        rc.silhouette(labels, data=_rows(gaps=gaps), metric=metric)
+    rc.clusGap(_rows(), rc.kmeans, 3, B=2, verbose=False)
+    rc.get_clust_tendency(_rows(), 10, graph=False)
+
+
+def _random() -> None:
+    rc.runif(1), rc.rnorm(1), rc.sample_int(9)
+    for replace in (False, True):
+        rc.sample_int(300, replace=replace, prob=np.ones(300))
+
+
+# Between them they call every kernel. The slowest to compile come first.
+JOBS: tuple[Callable[[], None], ...] = (
+    *(partial(_clara, gaps) for gaps in (False, True)),
+    partial(_clara, False, "jaccard"),
+    *(partial(_pam, partial(_rows, gaps=gaps), False) for gaps in (False, True)),
+    *(partial(_pam, partial(_distances, square=square), True) for square in (False, True)),
+    *(partial(_large_kmeans, dtype) for dtype in (np.float64, np.float32)),
+    *(partial(_kmeans, name) for name in ("Hartigan-Wong", "Lloyd", "MacQueen")),
+    *(_clara_of_a_file, _trees, _metrics, _quality, _random),
+)
+
+
+def compile_for(job: Callable[[], None]) -> None:
+    """Run `job` without the interpreter."""
+    Kernel.patience = 0
+    with warnings.catch_warnings(action="ignore"), rc.options(progress=False):
+        job()
+
+
+def main() -> None:
+    """Run all the jobs, and say where the code was kept."""
+    argparse.ArgumentParser("python -m rcluster.precompile", description=__doc__).parse_args()
+    workers = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator")
+    finished = workers(map(joblib.delayed(compile_for), JOBS))
+    list(tqdm(finished, "compiling", len(JOBS), leave=False, disable=None))
+    if not (saved := cache.files.saved()):
+        folders = " or ".join(map(str, cache.files.folders))
+        raise SystemExit(f"Nothing could be written to {folders}; set NUMBA_CACHE_DIR to a folder.")
+    print(f"{len(saved)} compiled kernels are in {saved[-1].parent}")
+
+
+if __name__ == "__main__":
+    main()
