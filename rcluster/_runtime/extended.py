@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 
 from rcluster._runtime.arrays import Floats
@@ -80,6 +80,7 @@ def _first_operand(e: Emitter) -> Any:
     """Widen a number. All arithmetic depends on some such value, so it follows the setting."""
     if sys.platform != "win32":
         return _operand(e, 0)
+    binding.initialize_native_asmparser()
     word = ir.IntType(16)
     signature = ir.FunctionType(_Float80(), [_Float80(), word])
     arguments = [_operand(e, 0), word(_FULL_PRECISION)]
