@@ -1,5 +1,6 @@
 """What the survey times: every public call, each as a function of the rows it is given."""
 
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -153,6 +154,27 @@ def _scores(r: RSession, x: Any) -> Race:
     return Race("", "R", theirs, seconds(lambda: pca.predict(x)), None, True)
 
 
+def _with_file(
+    save: Callable[[Any, str], object], code: str, ours: Callable[[Any, str], object]
+) -> Runner:
+    """Time R's `code` and `ours` on a ``path``, to which the input has been saved."""
+
+    def run(r: RSession, x: Any) -> Race:
+        with tempfile.TemporaryDirectory() as folder:
+            save(x, path := f"{folder}/file")
+            theirs = r_seconds(r, code, x=x, path=path)
+            return Race("", "R", theirs, seconds(lambda: ours(x, path)), None, True)
+
+    return run
+
+
+_READ_CSV = _with_file(
+    lambda x, path: pd.DataFrame(x).to_csv(path),
+    "read.csv(path)",
+    lambda _, path: rc.read_csv(path),
+)
+_SAVE = _with_file(rc.saveRDS, "saveRDS(x, path)", rc.saveRDS)
+_READ = _with_file(rc.saveRDS, "readRDS(path)", lambda _, path: rc.readRDS(path))
 _PRINTED = timed("{sink(nullfile()); print(x); sink()}", str)
 _SUMMARISED = timed("{sink(nullfile()); print(summary(x)); sink()}", lambda x: str(x.summary()))
 _TENDENCY = timed("get_clust_tendency(x, 10, FALSE)", lambda x: rc.get_clust_tendency(x, 10, False))
@@ -216,6 +238,9 @@ CASES = [
     Case("as_hclust", 20, of_frame(rc.diana), call(rc.as_hclust)),
     Case("cutree", 40, tree, call(rc.cutree, 5)),
     Case("cophenetic", 20, tree, call(rc.cophenetic)),
+    Case("read_csv", 2000, frame, _READ_CSV),
+    Case("saveRDS", 2000, of_frame(rc.clara, 5), _SAVE),
+    Case("readRDS", 2000, of_frame(rc.clara, 5), _READ),
     Case("rnorm", 5000, int, call(rc.rnorm)),
     Case("runif", 5000, int, call(rc.runif)),
     Case("sample_int", 5000, int, call(rc.sample_int)),

@@ -114,6 +114,6 @@ def against_r(
 
 
 @functools.cache
-def _components(kind: type) -> list[str]:
-    names = {*dir(kind), *kind.__dataclass_fields__} - {"cluster"}  # another name for clustering
+def _components(kind: type[Result]) -> list[str]:
+    names = {*dir(kind), *kind._field_names} - {"cluster"}  # another name for clustering
     return [n for n in names if not n.startswith("_") and not callable(getattr(kind, n, None))]

@@ -182,7 +182,7 @@ def test_an_unreadable_function_gets_advice(saved):
 
 def test_a_file_that_r_did_not_save_is_refused(tmp_path):
     (tmp_path / "fit.rds").write_text("cluster,x\n")
-    with pytest.raises(ValueError, match=r"fit\.rds cannot be read"):
+    with pytest.raises(ValueError, match=r"fit\.rds is not a whole file"):
         compare(FIT, tmp_path / "fit.rds")
 
 
@@ -205,16 +205,22 @@ print("accepted")
     )
 
 
+@pytest.mark.once
 def test_the_examples_in_the_docstrings():
-    files = Path(rc.__file__).parent.glob("validate/*.py")
+    files = Path(rc.__file__).parent.glob("validate/_[a-z]*.py")
     assert b"5 passed" in subprocess.check_output([sys.executable, "-m", "pytest", "-q", *files])
 
 
-def test_the_vignette(tmp_path):
+@pytest.mark.once
+def test_the_vignette(tmp_path, capsys):
     script = Path(__file__).parents[1] / "vignettes/validate_a_migration.py"
+    shutil.copy(script.with_name("usarrests.R"), tmp_path)
     names = runpy.run_path(shutil.copy(script, tmp_path))
+    printed = capsys.readouterr().out
+    assert printed.count("Identical to R. Of 4 calls") == 2
+    assert "'nstart' is 25 in R, but 5 in Python" in printed
     assert [report.identical for report in names["reports"].values()] == [True, True, True, False]
-    assert len(list(names["OUTPUT"].glob("*.html"))) == 4
+    assert len(list(names["OUTPUT"].glob("*.html"))) == 5
 
 
 def distances_agree(n):

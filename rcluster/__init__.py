@@ -22,8 +22,10 @@ from rcluster._api.nbclust import nbclust
 from rcluster._api.pam import pam
 from rcluster._api.prcomp import prcomp
 from rcluster._api.random import rnorm, runif, sample, sample_int, set_seed
+from rcluster._api.read_csv import read_csv
 from rcluster._api.scale import scale
 from rcluster._api.silhouette import silhouette, sortSilhouette
+from rcluster._api.storage import readRDS, saveRDS
 from rcluster._api.twins import agnes, diana
 from rcluster._datasets import data
 from rcluster._results.clara import Clara
@@ -106,10 +108,13 @@ __all__ = [
     "options",
     "pam",
     "prcomp",
+    "readRDS",
+    "read_csv",
     "rnorm",
     "runif",
     "sample",
     "sample_int",
+    "saveRDS",
     "scale",
     "set_seed",
     "silhouette",

@@ -4,6 +4,7 @@ It is for images and shared installs, whose users then never wait for the compil
 """
 
 import argparse
+import io
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -85,7 +86,8 @@ def _quality() -> None:
     rc.get_clust_tendency(_rows(), 10, graph=False)
 
 
-def _random() -> None:
+def _base_r() -> None:
+    rc.read_csv(io.StringIO("x\n1.5"))
     rc.runif(1), rc.rnorm(1), rc.sample_int(9)
     for replace in (False, True):
         rc.sample_int(300, replace=replace, prob=np.ones(300))
@@ -99,7 +101,7 @@ JOBS: tuple[Callable[[], None], ...] = (
     *(partial(_pam, partial(_distances, square=square), True) for square in (False, True)),
     *(partial(_large_kmeans, dtype) for dtype in (np.float64, np.float32)),
     *(partial(_kmeans, name) for name in ("Hartigan-Wong", "Lloyd", "MacQueen")),
-    *(_clara_of_a_file, _trees, _metrics, _quality, _random),
+    *(_clara_of_a_file, _trees, _metrics, _quality, _base_r),
 )
 
 

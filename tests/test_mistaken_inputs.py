@@ -232,3 +232,27 @@ def test_heights_that_are_out_of_order_by_a_last_bit_can_be_cut():
     assert rc.cutree(rc.hclust(rc.dist(np.eye(11)), "ward.D2"), h=2).tolist() == [1] * 11
     with pytest.raises(ValueError, match="not sorted"):
         rc.cutree(rc.hclust(rc.dist(US), "centroid"), h=2)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cure"),
+    [
+        (b"x;y\n1.5;2\n3;4\n", {}, "sep=';'"),
+        (b"x;y\n1,5;2,5\n3,5;4\n", {}, "sep=';'"),
+        (b"x;y\n1;2\n3,5;4,5\n", {}, 'sep=";"'),
+        (b"x\ty\n1\t2\n", {}, r"sep='\\t'"),
+        (b"x,y\n1,2\n", {"sep": ";"}, "sep=','"),
+        (b"x;y\n1,5;2\n3,5;4\n", {"sep": ";"}, 'dec=","'),
+        (b"x;y\n1.5;2\n3.5;4\n", {"sep": ";", "dec": ","}, "dec="),
+        (b"Report\nx,y,z\n1,2,3\n", {}, "skip="),
+        (b"Report,,\nx,y,z\n1,2,3\n", {}, "skip="),
+        (b"x,y\n1,2,\n1,4,\n", {}, "trailing separator"),
+        (b"x,y\n1,?\n3,4\n5,6\n", {}, "na_strings="),
+        (b"name,y\nAnn,2\nBob,4\n", {}, "row_names="),
+        (b"caf\xe9,y\n1,2\n", {}, "cp1252"),
+        (b"x,y\n1,2\n", {"row_names": 0}, "counts from 1"),
+    ],
+)
+def test_a_misread_file_ends_in_its_cure(content, options, cure):
+    with pytest.raises(ValueError, match=cure):
+        rc.dist(rc.read_csv(io.BytesIO(content), **options))

@@ -5,6 +5,7 @@ has nothing to hold on to there.
 """
 
 import inspect
+import tempfile
 
 import numpy as np
 import pandas as pd
@@ -85,6 +86,12 @@ def of_sorted(x):
     return [sil["cluster"]] if isinstance(x, pd.DataFrame) else [sil["cluster"].sort_index().values]
 
 
+def of_saved(x):
+    with tempfile.TemporaryDirectory() as folder:
+        rc.saveRDS(rc.pam(x, 3), f"{folder}/fit.rds")
+        return with_prediction(rc.readRDS(f"{folder}/fit.rds"), x)
+
+
 PER_ROW = {
     "agnes": lambda x: [rc.cutree(rc.agnes(x), 3)],
     "as_dist": lambda x: [rc.pam(rc.as_dist(rc.dist(x)), 3).cluster],
@@ -108,12 +115,13 @@ PER_ROW = {
     "pam": lambda x: [*with_prediction(rc.pam(x, 3), x), rc.pam(x, 3, cluster_only=True)],
     "prcomp": lambda x: of_pca(rc.prcomp(x), x),
     "scale": of_scaled,
+    **dict.fromkeys(("readRDS", "saveRDS"), of_saved),
     "silhouette": lambda x: [rc.silhouette(rc.pam(x, 3), data=x)["cluster"]],
     "sortSilhouette": of_sorted,
 } | dict.fromkeys(
     {"clusGap", "cluster_stats", "data", "get_clust_tendency", "maxSE", "medoids", "nbclust"}
     | {"fviz_dend", "fviz_dist", "fviz_eig", "fviz_gap_stat", "fviz_nbclust", "fviz_silhouette"}
-    | {"rnorm", "runif", "sample", "sample_int", "set_seed"}
+    | {"rnorm", "runif", "sample", "sample_int", "set_seed", "read_csv"}
 )
 
 
@@ -187,6 +195,7 @@ MATCHED = {
 } | dict.fromkeys(
     {"as_hclust", "cophenetic", "cutree", "data", "dist", "get_clust_tendency", "get_dist"}
     | {"fviz_dist", "fviz_eig", "fviz_gap_stat", "sample_int", "set_seed", "sortSilhouette"}
+    | {"read_csv", "readRDS", "saveRDS"}
 )
 
 

@@ -113,7 +113,7 @@ def cutree(tree: Tree, k: int | None = ..., h: float | None = ...) -> LabelVecto
 def cutree(
     tree: Tree, k: ArrayLike | None = ..., h: ArrayLike | None = ...
 ) -> pd.DataFrame | Ints: ...
-@public("stats", ours=integers, theirs="as.vector(value)")
+@public("stats", ours=integers)
 def cutree(tree: Tree, k: ArrayLike | None = None, h: ArrayLike | None = None) -> Any:
     """Cut a tree into groups, with the result of R's ``cutree``.
 

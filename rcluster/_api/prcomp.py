@@ -11,15 +11,22 @@ from rcluster._api.scale import scale_in_place
 from rcluster._inputs.public import public
 from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_complete
+from rcluster._r_objects.plain import dimension_names
+from rcluster._r_objects.values import RValue, strings
 from rcluster._results.components import Prcomp
 
-# R leaves a given centre or scale unnamed, where a Series is always on the columns.
-_WITH_NAMED_SCALING = """modifyList(value, lapply(
-    Filter(is.numeric, value[c("center", "scale")]), setNames, rownames(value$rotation)
-))"""
+
+def _with_named_scaling(pca: RValue) -> RValue:
+    """Name a centre or scale that was given: R leaves it bare, where a Series is on the columns."""
+    names = {"names": strings(dimension_names(pca["rotation"])[0])}
+    parts = [
+        part.having(names) if name in ("center", "scale") and part.kind != "logical" else part
+        for name, part in zip(pca.names, pca.data, strict=True)
+    ]
+    return RValue("list", parts, pca.attributes)
 
 
-@public("stats", tolerance=1e-9, theirs=_WITH_NAMED_SCALING, names_columns=True)
+@public("stats", tolerance=1e-9, theirs=_with_named_scaling, names_columns=True)
 def prcomp(
     x: Any,
     retx: bool = True,

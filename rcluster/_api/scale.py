@@ -36,7 +36,7 @@ def scale(  # type: ignore[overload-overlap]
 ) -> Floats: ...
 @overload
 def scale(x: object, center: _Amounts = ..., scale: _Amounts = ...) -> pd.DataFrame: ...
-@public("base", ours=_in_r, theirs="if (is.data.frame(data$x)) value else as.vector(value)")
+@public("base", ours=_in_r)
 def scale(x: Any, center: _Amounts = True, scale: _Amounts = True) -> Any:
     """Centre and scale the columns of `x`, to the last bit as R's ``scale`` does.
 

@@ -156,7 +156,7 @@ def _of_clara(fit: Clara, full: Any, subset: Any) -> Silhouette:
         raise ValueError(f"'full' must be FALSE, TRUE, or a number in [0, 1], not {full!r}")
     if subset is None and float(full) < len(fit._sample) / len(fit._rows):
         return _stored(fit)
-    if not isinstance(fit._data, Table) or fit._model is None:
+    if not isinstance(fit._data, Table) or fit._model is None or fit._model.metric is None:
         raise ValueError(
             "full silhouette is only available for results of 'clara(*, keep.data = TRUE)'"
         )

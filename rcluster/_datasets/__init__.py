@@ -7,7 +7,7 @@ import pandas as pd
 from rcluster._inputs.public import public
 
 _NAMED_ROWS = ("USArrests", "ruspini", "faithful", "mtcars", "agriculture", "votes.repub")
-_NAMES = (*_NAMED_ROWS, "iris", "xclara", "flower")
+NAMES = (*_NAMED_ROWS, "iris", "xclara", "flower")
 _FACTORS = {"iris": ("Species",), "flower": ("V1", "V2", "V3", "V4", "V5", "V6")}
 _ORDERED = ("V5", "V6")
 
@@ -45,8 +45,8 @@ def data(name: str) -> pd.DataFrame:
     >>> rc.data("USArrests").loc["Alabama"].tolist()
     [13.2, 236.0, 58.0, 21.2]
     """
-    if name not in _NAMES:
-        raise ValueError(f"there is no data set {name!r}; choose from {', '.join(_NAMES)}")
+    if name not in NAMES:
+        raise ValueError(f"there is no data set {name!r}; choose from {', '.join(NAMES)}")
     with files(__name__).joinpath(f"{name}.csv").open(encoding="utf-8") as file:
         frame = pd.read_csv(file, dtype=str)  # its own parser can be an ulp off
     if name in _NAMED_ROWS:

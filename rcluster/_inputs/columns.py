@@ -15,9 +15,10 @@ _NUMBER = re.compile(
     r"[-+(\u2212]?[$€£¥]?\s?-?[.,]?\d+([.,'_\s]\d+)*\.?([eE][-+]?\d+)?\s?[%$€£¥]?\)?"
 )
 _DECIMAL_COMMA = re.compile(r"'\s*[-+]?[\d.]*,\d+\s*'")
-_DECIMAL_CURE = 'If the comma is a decimal mark, pass decimal="," to read_csv.'
+_DECIMAL_CURE = 'If the comma is a decimal mark, pass dec="," to read_csv (in pandas, decimal=",").'
 _CONVERTING_CURE = (
-    "Convert it with pandas.to_numeric; na_values= in read_csv marks what is missing."
+    "Convert it with pandas.to_numeric, or tell read_csv its decimal mark and what is missing: "
+    "dec= and na_strings= (in pandas, decimal= and na_values=)."
 )
 
 
@@ -78,7 +79,8 @@ def _refusal(column: pd.Series, label: str) -> str:
     if texts.empty:
         return (
             f"{label} must be numeric, but holds {column.dtype} values such as {_first(present)}. "
-            "Convert it to numbers, drop it, or make it the index (index_col= in read_csv)."
+            "Convert it to numbers, drop it, or make it the index "
+            "(row_names= in read_csv; in pandas, index_col=)."
         )
     unparsed = texts[pd.to_numeric(texts, errors="coerce").isna()]
     example = _first(unparsed if len(unparsed) else texts)
@@ -89,7 +91,7 @@ def _refusal(column: pd.Series, label: str) -> str:
     elif len(unparsed) < len(present) / 2:
         cure = _CONVERTING_CURE
     elif texts.is_unique:
-        cure = "If it holds row names, make it the index (index_col= in read_csv, or set_index)."
+        cure = "If it holds row names, pass row_names= to read_csv (in pandas, index_col=)."
     else:
         cure = 'Drop it, use daisy for mixed data, or for pam and clara use astype("category").'
     return f"{label} must be numeric, but holds text such as {example}. {cure}"

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from types import FrameType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ClassVar, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -42,8 +42,8 @@ class public:
         ``"silinfo$avg.width"``. Paths with blanks between them are in one unit.
     ours : callable, optional
         Turns the result into R's object, if `as_r` does not.
-    theirs : str
-        R code that makes the same of R's ``value``.
+    theirs : callable, optional
+        Makes the same of R's object.
     names_columns : bool
         Whether the result shows the name of a Series, which must then reach R as a frame.
     repeats_warnings : bool
@@ -58,10 +58,13 @@ class public:
     tolerance: float = 0
     compared: tuple[str, ...] = ()
     ours: Callable[[Any], Any] | None = None
-    theirs: str = "value"
+    theirs: Callable[[Any], Any] | None = None
     names_columns: bool = False
     repeats_warnings: bool = False
     sweep: Callable[..., Any] | None = None
+
+    # While a script is validated, this makes each call: (function, args, kwargs, make_it).
+    observer: ClassVar[Callable[..., Any] | None] = None
 
     def __call__(self, function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
         """Wrap `function`, so that `current_call` is available while it runs."""
@@ -73,6 +76,8 @@ class public:
             name = self.name or function.__name__
             token = _current.set(Invocation(name, parameters, args, kwargs, sys._getframe(1)))
             try:
+                if public.observer is not None:
+                    return public.observer(wrapper, args, kwargs, checked)
                 return checked(*args, **kwargs)
             finally:
                 _current.reset(token)

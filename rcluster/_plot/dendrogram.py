@@ -43,7 +43,9 @@ _UNDERSCORED = (
 _RIM = 1.35  # room for the labels around a circle of radius 1
 
 
-@public_plot("x xend", "y yend", theirs="value$layers[[1]]$data", underscored=_UNDERSCORED)
+@public_plot(
+    "x xend", "y yend", theirs=lambda plot: plot["layers"].data[0], underscored=_UNDERSCORED
+)
 def fviz_dend(
     x: Tree,
     k: int | None = None,

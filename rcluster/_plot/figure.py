@@ -1,10 +1,11 @@
 """What all the figures share: ggplot2's units, themes and titles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Annotated, Any, Literal, TypeAlias
 
+import plotnine
 from plotnine import (
     coord_cartesian,
     element_blank,
@@ -20,6 +21,7 @@ from rcluster._inputs.public import public
 
 LINE = 1.204  # plotnine's size for a ggplot2 linewidth of 1
 POINTS_PER_SIZE = 72.27 / 25.4  # ggplot2 sizes are millimetres
+_DATA_IN_R = itemgetter("data")
 _LINE_TYPES = {
     "blank": "none",
     "solid": "solid",
@@ -36,7 +38,7 @@ Legend: TypeAlias = str | tuple[float, float] | None
 
 
 def public_plot(
-    *columns: str, theirs: str = "value$data", underscored: tuple[str, ...] = ()
+    *columns: str, theirs: Callable[[Any], Any] = _DATA_IN_R, underscored: tuple[str, ...] = ()
 ) -> public:
     """Return the record of a figure of factoextra, of whose data these `columns` are compared."""
     return public("factoextra", None, underscored, 1e-9, columns, attrgetter("data"), theirs)
@@ -52,6 +54,14 @@ def line_type(lty: int | str) -> Any:
     names = list(_LINE_TYPES)
     name = names[lty] if isinstance(lty, int) and 0 <= lty < len(names) else lty
     return _LINE_TYPES[choice("the line type", name, names)]
+
+
+def theme_named(name: str) -> theme | None:
+    """Return plotnine's counterpart of one of ggplot2's themes, such as ``theme_bw``."""
+    kind = getattr(plotnine, name, None)
+    return (
+        kind() if isinstance(kind, type) and issubclass(kind, theme) and kind is not theme else None
+    )
 
 
 def publication_theme() -> theme:

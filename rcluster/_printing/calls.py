@@ -1,13 +1,16 @@
 """Calls, written in R's syntax."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from rcluster._printing.numbers import format_number
 from rcluster._printing.strings import encode
 
 _WRAP_AFTER = 60
-
+_TIGHT_OPERATORS = frozenset(("/", "^", ":", "$", "@", "::", ":::", "%%", "%/%"))
+_OPERATOR = re.compile(r"[-+*/^:$@!~<>=&|]+|%.*%")
+_BRACKETS = {"[": "]", "[[": "]]", "(": ")"}
 
 UNDERSCORED_IN_R: set[str] = set()  # filled from the records of the public functions
 
@@ -22,6 +25,10 @@ class Symbol:
     """An argument that is shown by name."""
 
     name: str
+
+
+class Integer(int):
+    """A literal of R's integer type, such as ``3L``."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,20 @@ class Call:
         return lines
 
     def _write(self, lines: list[str], after: float, indent: int) -> None:
-        lines[-1] += f"{self.function}("
+        function, arguments = self.function, self.arguments
+        if _OPERATOR.fullmatch(function) and len(arguments) in (1, 2):
+            for _, left in arguments[:-1]:
+                _write(left, lines, after, indent)
+            is_tight = function in _TIGHT_OPERATORS or len(arguments) == 1
+            lines[-1] += function if is_tight else f" {function} "
+            return _write(arguments[-1][1], lines, after, indent)
+        if function in ("[", "[["):
+            (_, subject), *rest = arguments
+            _write(subject, lines, after, indent)
+            arguments = tuple(rest)
+        lines[-1] += function if function in _BRACKETS else f"{function}("
         inner = indent
-        for position, (name, value) in enumerate(self.arguments):
+        for position, (name, value) in enumerate(arguments):
             if position:
                 lines[-1] += ", "
                 if len(lines[-1].encode()) > after:
@@ -51,11 +69,16 @@ class Call:
                     lines.append(" " * inner)
             if name is not None:
                 lines[-1] += f"{name} = "
-            if isinstance(value, Call):
-                value._write(lines, after, inner)
-            else:
-                lines[-1] += _literal(value)
-        lines[-1] += ")"
+            _write(value, lines, after, inner)
+        lines[-1] += _BRACKETS.get(function, ")")
+        return None
+
+
+def _write(value: object, lines: list[str], after: float, indent: int) -> None:
+    if isinstance(value, Call):
+        value._write(lines, after, indent)
+    else:
+        lines[-1] += _literal(value)
 
 
 def _literal(value: object) -> str:
@@ -64,6 +87,8 @@ def _literal(value: object) -> str:
             return "NULL"
         case bool():
             return str(value).upper()
+        case Integer():
+            return f"{value:d}L"
         case int() | float():
             return format_number(value, digits=15)
         case str():

@@ -1,5 +1,6 @@
 """Python's data as R would hold it, and the forms that a result's components take there."""
 
+import re
 from collections.abc import Mapping
 from functools import singledispatch
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 from rcluster._inputs.columns import with_plain_categories
 from rcluster._inputs.held import hold
 from rcluster._inputs.names import Names
-from rcluster._printing.calls import Call, Symbol, r_name
+from rcluster._printing.calls import Call, Integer, Symbol, r_name
 from rcluster._r_objects.values import NULL, RValue, named_list, numbers, strings
 from rcluster._rbase import LARGEST_INTEGER
 
@@ -58,12 +59,21 @@ def _(frame: pd.DataFrame) -> RValue:
 
 
 @as_r.register
+def _(value: Integer) -> RValue:
+    return integers(value)
+
+
+@as_r.register
 def _(call: Call) -> RValue:
     def argument(value: object) -> RValue:
         return RValue("symbol", value.name) if isinstance(value, Symbol) else as_r(value)
 
     names = ["", *(name or "" for name, _ in call.arguments)]
-    parts = [RValue("symbol", call.function), *(argument(value) for _, value in call.arguments)]
+    path = re.fullmatch(r"([\w.]+)(:::?)([\w.]+)", call.function)
+    head = RValue("symbol", call.function)
+    if path is not None:
+        head = RValue("language", [RValue("symbol", path[group]) for group in (2, 1, 3)])
+    parts = [head, *(argument(value) for _, value in call.arguments)]
     return RValue("language", parts).having({"names": strings(names if any(names) else None)})
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from rcluster._printing.strings import is_missing
 
 NUMERIC_KINDS = ("logical", "integer", "double")
+NA_INTEGER = -(2**31)
+NA_REAL = np.uint64(0x7FF80000000007A2).view(np.float64)  # the NaN that R takes for NA
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,19 @@ class RValue:
     def names(self) -> list[str]:
         """The ``names`` attribute; empty if there is none."""
         return list(self.attributes.get("names", strings([])).data)
+
+    @property
+    def classes(self) -> list[str]:
+        """The ``class`` attribute; empty if there is none."""
+        return list(self.attribute("class").data or ())
+
+    def attribute(self, name: str) -> "RValue":
+        """Return an attribute, or NULL."""
+        return self.attributes.get(name, NULL)
+
+    def get(self, name: str) -> "RValue":
+        """Return an element of a list, or NULL."""
+        return self[name] if self.kind == "list" and name in self.names else NULL
 
     def __getitem__(self, name: str) -> "RValue":
         element: RValue = self.data[self.names.index(name)]

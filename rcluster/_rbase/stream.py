@@ -46,6 +46,15 @@ class Stream:
             state[:WORDS] = (_MULTIPLIERS * np.uint32(seed & _WORD) + _INCREMENTS)[_DISCARDED:]
             state[POSITION], state[ROUNDING] = WORDS, rounding
 
+    def restore(self, seed: Ints) -> bool:
+        """Take the state of R's ``.Random.seed``; return False if it is of another generator."""
+        if seed.size != WORDS + 2 or seed[0] not in _KIND_CODES or not 0 <= seed[1] <= WORDS:
+            return False
+        with self as state:
+            state[:WORDS], state[POSITION] = seed[2:].astype(np.int64) & _WORD, seed[1]
+            state[ROUNDING] = _KIND_CODES.index(seed[0])
+        return True
+
     def to_r(self) -> Ints:
         """Return the state as R's ``.Random.seed``."""
         with self as state:

@@ -25,6 +25,7 @@ from rcluster._printing.calls import Call
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector, string_vector
 from rcluster._r_objects.conversion import as_r
+from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import NULL, RValue, named_list
 from rcluster._runtime.arrays import frozen
 
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 _Value = TypeVar("_Value")
 
 LAZY = "(lazy; use .cluster.compute())"
+NOT_SAVED = "(not saved)"
 
 
 class InR(NamedTuple):
@@ -53,7 +55,8 @@ class Result:
     """The base of results, whose annotations are their fields.
 
     `_r_class` and `_components` describe a class once. From them come its list of "Available
-    components" and its form in R, in which it is compared and saved.
+    components" and its form in R, in which it is compared and saved. A class that R can save
+    also has `_from_r`, and then `_notes` only what that form lacks.
     """
 
     _r_class: ClassVar[tuple[str, ...]] = ()
@@ -120,8 +123,27 @@ class Result:
     def _classes(self) -> tuple[str, ...]:
         return self._r_class
 
+    def _notes(self) -> dict[str, Any]:
+        """Return what `_from_r` needs beside R's components. The keys are stored in files."""
+        return self._fields()
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        return cls(**{name: saved.notes[name] for name in cls._field_names})
+
+    def _without_rows(self) -> Self:
+        raise ValueError(
+            f"rows=False keeps what predict needs, but this {type(self).__name__} cannot predict"
+        )
+
     def _component_lines(self) -> list[str]:
         return string_vector([part.name for part in self._listed()], quote=True)
+
+
+def result_classes(base: type[Result] = Result) -> dict[str, type[Result]]:
+    """Return the kinds of result, by name."""
+    below = (result_classes(kind) for kind in base.__subclasses__())
+    return {base.__name__: base} | {name: kind for kinds in below for name, kind in kinds.items()}
 
 
 class Called(Result):
@@ -186,7 +208,7 @@ def series(values: Any, index: pd.Index, name: str | None = None) -> pd.Series:
 def label_lines(labels: Any, rows: Names, limit: Limit) -> list[str]:
     """Lay out a clustering vector, without computing a lazy one."""
     if not isinstance(labels, np.ndarray):
-        return ["Clustering vector:", LAZY]
+        return ["Clustering vector:", NOT_SAVED if labels is None else LAZY]
     return ["Clustering vector:", *number_vector(labels, rows.in_r, limit)]
 
 

@@ -1,5 +1,8 @@
 """The result of `clara`."""
 
+from dataclasses import replace
+from typing import Any, Self
+
 import numpy as np
 import pandas as pd
 
@@ -8,10 +11,15 @@ from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import Limit, integer_digest, number_vector, string_vector
 from rcluster._r_objects.conversion import called, matrix
-from rcluster._results.base import CALL, LAZY, InR, component, label_lines, size_list
-from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.medoid_partition import DATA, MEDOIDS, MedoidPartition
+from rcluster._r_objects.saved import Saved, places_among
+from rcluster._results.base import CALL, LAZY, NOT_SAVED, InR, component, label_lines, size_list
+from rcluster._results.dissimilarity import distances_in
+from rcluster._results.medoid_partition import CLUSTERING, DATA, MEDOIDS, MedoidPartition
+from rcluster._results.saved_medoids import medoid_fields
+from rcluster._results.silhouette import silinfo_in
 from rcluster._runtime.arrays import Ints, frozen
+
+_FACTS = ("size", "max_diss", "av_diss", "isolation")
 
 
 class Clara(MedoidPartition):
@@ -36,7 +44,7 @@ class Clara(MedoidPartition):
     _components = (
         InR("sample", called, "_sample"),
         MEDOIDS,
-        *map(InR, ("i.med", "clustering", "objective")),
+        *(InR("i.med"), CLUSTERING, InR("objective")),
         InR("clusinfo", matrix),
         InR("diss"),
         CALL,
@@ -44,7 +52,6 @@ class Clara(MedoidPartition):
         DATA,
     )
 
-    diss: Dissimilarity
     _sample: Names
     _shows_medoids: bool
     objective: float
@@ -65,12 +72,33 @@ class Clara(MedoidPartition):
         """The medoids' positions counting from 1, as in R."""
         return frozen(self.medoid_indices + 1)
 
+    def _notes(self) -> dict[str, Any]:
+        return super()._notes() | {"sample": self._sample}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        fields = medoid_fields(saved, "clara", "i.med", _FACTS)
+        rows, sample = fields["_rows"], saved.notes.get("sample")
+        if sample is None:
+            sample = rows.take(places_among(rows, list(saved["sample"].data)))
+        return cls(
+            **fields,
+            _silinfo=silinfo_in(saved, rows if fields["_extras"] else sample, fields["_call"]),
+            diss=distances_in(saved, "diss", replace(sample, chosen=np.arange(len(sample)))),
+            _sample=sample,
+            _shows_medoids="medoids" in saved,
+            objective=saved.number("objective"),
+        )
+
     def _precedence(self) -> Ints:
         return np.arange(self.medoid_indices.size)
 
     def _own_lines(self, limit: Limit) -> list[str]:
         is_lazy = not isinstance(self._labels, np.ndarray)
-        digest, *names = [f" {LAZY}"] if is_lazy else integer_digest(self._labels, self._rows.in_r)
+        absent = NOT_SAVED if self._labels is None else LAZY
+        digest, *names = (
+            [f" {absent}"] if is_lazy else integer_digest(self._labels, self._rows.in_r)
+        )
         sizes = size_list(self._cluster_facts["size"] * 1.0, " ", limit)
         return [
             f"Call:\t {self.call} ",

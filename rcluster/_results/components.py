@@ -1,6 +1,6 @@
 """The result of `prcomp`."""
 
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import round_like_r
 from rcluster._printing.vectors import Limit, number_vector
 from rcluster._r_objects.conversion import matrix
+from rcluster._r_objects.plain import dimension_names
+from rcluster._r_objects.saved import Saved
 from rcluster._results.base import InR, Plotted, Result, component, series
 from rcluster._runtime.arrays import Floats
 
@@ -89,6 +91,24 @@ class Prcomp(Plotted):
             shares = self.sdev**2 / (self.sdev**2).sum()
         rounded = [[round_like_r(share, 5) for share in row] for row in (shares, shares.cumsum())]
         return PrcompSummary(np.vstack([self.sdev, *rounded]), self._rotation.shape[1])
+
+    def _notes(self) -> dict[str, Any]:
+        return {"rows": self._rows, "schema": self._schema}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        rotation = saved.numbers("rotation", None, None)
+        p, k = rotation.shape
+        center, scale = (
+            saved.numbers(n, p) if saved[n].kind != "logical" else None for n in ("center", "scale")
+        )
+        scores = saved.numbers("x", None, k) if "x" in saved else None
+        rows = saved.rows(0 if scores is None else len(scores), dimension_names(saved["x"])[0])
+        schema = saved.schema(p, dimension_names(saved["rotation"])[0])
+        return cls(saved.numbers("sdev", None), rotation, center, scale, scores, rows, schema)
+
+    def _without_rows(self) -> Self:
+        return self._with(_scores=None, _rows=Names.numbered(0))
 
     @property
     def _variables(self) -> pd.Index:

@@ -1,6 +1,6 @@
 """Dissimilarities between objects: R's classes ``dist`` and ``dissimilarity``."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ from rcluster._printing.numbers import signif
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit
 from rcluster._r_objects.conversion import integers, six_number_table
-from rcluster._r_objects.values import RValue, numbers, strings
+from rcluster._r_objects.saved import Saved
+from rcluster._r_objects.values import NUMERIC_KINDS, RValue, numbers, strings
 from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
 from rcluster._results.base import InR, Plotted, Result, component, series
 from rcluster._runtime.arrays import Floats
@@ -45,6 +46,7 @@ class Dissimilarity(Plotted):
     """
 
     _figure = "fviz_dist"
+    _r_class = ("dist",)
     _components = (  # they are attributes in R
         InR("Size", integers),
         InR("Labels", strings),
@@ -99,6 +101,24 @@ class Dissimilarity(Plotted):
     def _to_r(self) -> RValue:
         classes = strings(["dist"] if self.Metric is None else ["dissimilarity", "dist"])
         return numbers(self.values).having(self._r_parts() | {"class": classes})
+
+    def _notes(self) -> dict[str, Any]:
+        return {"rows": self._rows}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        n, values = int(saved.number("Size")), saved.value.data
+        if saved.value.kind not in NUMERIC_KINDS or len(values) != n * (n - 1) // 2:
+            raise ValueError(f"it does not hold the distances between {n} objects")
+        labels, types = saved["Labels"].data, saved["Types"].data
+        return cls(
+            values,
+            saved.rows(n, None if labels is None else list(labels)),
+            **{name: saved.single(name) for name in ("method", "p", "Metric")},
+            Diag=bool(saved.single("Diag")),
+            Upper=bool(saved.single("Upper")),
+            Types=None if types is None else tuple(types),
+        )
 
     def _as_rows(self) -> Held:
         return Held(self.as_matrix().to_numpy(), self._rows, self._rows)
@@ -162,3 +182,8 @@ class DissimilaritySummary(Result):
 def _footer(d: Dissimilarity | DissimilaritySummary) -> list[str]:
     types = "" if d.Types is None else f";  Types = {', '.join(d.Types)} "
     return [f"Metric :  {d.Metric} {types}", f"Number of objects : {d.Size}"]
+
+
+def distances_in(saved: Saved, name: str, rows: Names) -> Dissimilarity | None:
+    """Return the component `name` of a saved fit, which is between its `rows`."""
+    return Dissimilarity._from_r(Saved(saved[name], {"rows": rows})) if name in saved else None

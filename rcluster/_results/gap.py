@@ -1,6 +1,6 @@
 """The result of `clusGap`."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from rcluster._inputs.public import public
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.vectors import R_LIMIT, Limit
 from rcluster._r_objects.conversion import integers, matrix
+from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import OPAQUE
 from rcluster._results.base import CALL, Called, InR, Plotted, cluster_index, component
 from rcluster._runtime.arrays import Floats
@@ -89,6 +90,14 @@ class ClusGap(Called, Plotted):
     def print(self, method: str = "firstSEmax", SE_factor: float = 1) -> None:
         """Print the table with the k that `maxSE` picks, as R's ``print(gap, method)`` does."""
         print("\n".join(self._lines(R_LIMIT, method, SE_factor)))
+
+    def _notes(self) -> dict[str, Any]:
+        return {}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        table, counts = saved.numbers("Tab", None, 4), (int(saved.number(name)) for name in "nB")
+        return cls(table, saved.single("spaceH0"), *counts, _call=saved.call("clusGap"))
 
     def _chosen(self, **rule: Any) -> int:
         if self.B < 2:

@@ -1,6 +1,6 @@
 """The result of `kmeans`."""
 
-from typing import Any, Literal, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from rcluster._inputs.table import Schema
 from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.vectors import Limit, number_vector
 from rcluster._r_objects.conversion import by_cluster, integers
+from rcluster._r_objects.plain import dimension_names
+from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import numbers
 from rcluster._results.base import (
     InR,
@@ -24,8 +26,10 @@ from rcluster._results.base import (
     series,
     size_list,
 )
+from rcluster._results.measure import Measure
 from rcluster._results.nearest_centres import nearest_centres
-from rcluster._results.partition import Partition, labels_on
+from rcluster._results.partition import Partition, has_rows, labels_on, partition_fields
+from rcluster._results.silhouette import silinfo_in
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._sources.opening import open_rows
 
@@ -52,7 +56,7 @@ class Kmeans(Partition):
 
     _r_class = ("kmeans",)
     _components = (
-        InR("cluster"),
+        InR("cluster", when=has_rows),
         InR("centers", by_cluster),
         *(InR(name, numbers) for name in ("totss", "withinss", "tot.withinss", "betweenss")),
         *(InR(name, integers) for name in ("size", "iter", "ifault")),
@@ -108,8 +112,8 @@ class Kmeans(Partition):
         """Return each row's centre, or for "classes" its cluster, on the input's index if any."""
         if choice("method", method, ("centers", "classes")) == "classes":
             return self.cluster
-        state, columns = self.__getstate__(), self._schema.names.index
-        return state["_rows"].carrying(self._centres[state["_labels"] - 1], columns=columns)
+        whole, columns = Kmeans(**self.__getstate__()), self._schema.names.index
+        return whole._rows.carrying(self._centres[np.asarray(whole.cluster) - 1], columns=columns)
 
     def summary(self) -> "KmeansSummary":
         """List the components and their lengths, which is all that R's ``summary`` does here."""
@@ -117,6 +121,33 @@ class Kmeans(Partition):
         values = {name: getattr(self, name.replace(".", "_")) for name in others}
         lengths = {name: 0 if value is None else np.size(value) for name, value in values.items()}
         return KmeansSummary({labels: len(self._rows), **lengths})
+
+    def _notes(self) -> dict[str, Any]:
+        own = {"schema": self._schema, "transform": self._transform, "history": self._history}
+        return super()._notes() | own | {"precision": self._centres.dtype.name}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        centres, notes = saved.numbers("centers", None, None), saved.notes
+        (k, p), call = centres.shape, saved.call("eclust")
+        schema = saved.schema(p, dimension_names(saved["centers"])[1])
+        fields = partition_fields(saved, "cluster", k, call)
+        fields["_measure"] = fields["_measure"] or Measure(schema, "euclidean", None)
+        return cls(
+            **fields,
+            totss=saved.number("totss"),
+            tot_withinss=saved.number("tot.withinss"),
+            betweenss=saved.number("betweenss"),
+            _silinfo=silinfo_in(saved, fields["_rows"], call),
+            _centres=centres.astype(notes.get("precision", "float64")),
+            _schema=schema,
+            _withinss=saved.numbers("withinss", k),
+            _sizes=saved.integers("size", k),
+            iter=int(saved.number("iter")),
+            ifault=saved.single("ifault"),
+            _transform=notes.get("transform"),
+            _history=notes.get("history"),
+        )
 
     def _cluster_sizes(self) -> Any:
         return self._sizes

@@ -15,11 +15,12 @@ from rcluster._r_objects.conversion import called, matrix_named
 from rcluster._r_objects.values import NULL, RValue
 from rcluster._results.base import Called, InR, cluster_index, component, frame
 from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.partition import Partition, data_in_r
+from rcluster._results.partition import Partition, data_in_r, has_rows
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import SilhouetteInfo
 from rcluster._runtime.arrays import Ints, frozen
 
+CLUSTERING = InR("clustering", when=has_rows)
 MEDOIDS = InR("medoids", source="_medoids_in_r")
 DATA = InR("data", data_in_r, when=lambda fit: fit._data is not None)
 
@@ -81,6 +82,15 @@ class MedoidPartition(OfClusterPackage, Partition):
         if self._model is None:
             raise ValueError("a fit made from dissimilarities has no medoid rows to predict from")
         return self._model.predict(newdata, self._precedence())
+
+    def _notes(self) -> dict[str, Any]:
+        own = {"model": self._model, "medoid_rows": self._medoid_rows}
+        return super()._notes() | own
+
+    def _without_rows(self) -> Self:
+        if self._model is None:
+            raise ValueError("rows=False keeps what predict needs, but a fit of distances has none")
+        return super()._without_rows()._with(diss=None)
 
     def _precedence(self) -> Ints:
         """Return the clusters, from 0, in the order in which they win ties."""

@@ -1,5 +1,7 @@
 """The result of `pam`."""
 
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
@@ -7,11 +9,16 @@ from rcluster._printing.matrices import cell_matrix, number_matrix
 from rcluster._printing.strings import encode
 from rcluster._printing.vectors import Limit, number_vector, string_vector
 from rcluster._r_objects.conversion import by_cluster, matrix
+from rcluster._r_objects.saved import Saved
 from rcluster._results.base import CALL, InR, cluster_index, component, label_lines, series
-from rcluster._results.medoid_partition import DATA, MEDOIDS, MedoidPartition
+from rcluster._results.dissimilarity import distances_in
+from rcluster._results.medoid_partition import CLUSTERING, DATA, MEDOIDS, MedoidPartition
+from rcluster._results.saved_medoids import medoid_fields
+from rcluster._results.silhouette import silinfo_in
 from rcluster._runtime.arrays import Floats, Ints, frozen
 
 _ISOLATION = pd.CategoricalDtype(["no", "L", "L*"])
+_FACTS = ("size", "max_diss", "av_diss", "diameter", "separation")
 _STAGES = pd.Index(["build", "swap"])
 
 
@@ -34,7 +41,7 @@ class Pam(MedoidPartition):
     _r_class = ("pam", "partition")
     _components = (
         MEDOIDS,
-        *map(InR, ("id.med", "clustering", "objective")),
+        *(InR("id.med"), CLUSTERING, InR("objective")),
         InR("isolation", by_cluster),
         InR("clusinfo", matrix),
         *map(InR, ("silinfo", "diss")),
@@ -71,6 +78,18 @@ class Pam(MedoidPartition):
         """Whether each cluster is an L*-cluster, only an L-cluster, or neither ("no")."""
         levels = pd.Categorical.from_codes(self._isolation, dtype=_ISOLATION, validate=False)
         return pd.Series(levels, cluster_index(len(levels)), copy=False)
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        fields = medoid_fields(saved, "pam", "id.med", _FACTS)
+        rows, k = fields["_rows"], fields["medoid_indices"].size
+        return cls(
+            **fields,
+            _silinfo=silinfo_in(saved, rows, fields["_call"]),
+            diss=distances_in(saved, "diss", rows),
+            _objective=saved.numbers("objective", 2),
+            _isolation=saved.integers("isolation", k, within=range(1, 4)).astype(np.int8) - 1,
+        )
 
     def _precedence(self) -> Ints:
         return np.argsort(self.medoid_indices)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,10 @@ from rcluster._inputs.names import LabelVector, Names
 from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
 from rcluster._r_objects.conversion import as_r, integers, matrix
+from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import OPAQUE, RValue
 from rcluster._results.base import InR, Result, cluster_index, component, draw, series
-from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.dissimilarity import Dissimilarity, distances_in
 from rcluster._results.gap import ClusGap
 from rcluster._results.measure import Measure
 from rcluster._results.silhouette import SilhouetteInfo, silhouette_of
@@ -66,7 +67,7 @@ class Partition(Result):
     (True, 4, [20, 23, 17, 15])
     """
 
-    _labels: Any  # an array, or a collection of Dask
+    _labels: Any  # an array, or a collection of Dask; None if it was saved without its rows
     _rows: Names
     _: KW_ONLY
     _data: Table | Dissimilarity | None = None
@@ -77,6 +78,8 @@ class Partition(Result):
     @component
     def cluster(self) -> LabelVector:
         """Each row's cluster: a Series if the input has an index, else an array; lazy for Dask."""
+        if self._labels is None:
+            raise ValueError("this fit was saved with rows=False; use predict to label rows")
         return labels_on(self._rows, self._labels)
 
     @component
@@ -159,11 +162,26 @@ class Partition(Result):
 
     def __getstate__(self) -> dict[str, Any]:
         """Compute lazy labels, which hold on to the training rows."""
-        if isinstance(self._labels, np.ndarray):
+        if self._labels is None or isinstance(self._labels, np.ndarray):
             return self._fields()
         labels = self._labels.compute()
         rows = Names.of(labels.index) if isinstance(labels, pd.Series) else self._rows
         return self._fields() | {"_labels": np.array(labels), "_rows": rows}
+
+    def _notes(self) -> dict[str, Any]:
+        data, silinfo = self._data, self.silinfo
+        return {
+            "rows": self._rows,
+            "schema": data.schema if isinstance(data, Table) else None,
+            "measure": self._measure,
+            "extras": self._extras,
+            "silhouette": None if silinfo is None else (silinfo._order, silinfo._unsorted._call),
+        }
+
+    def _without_rows(self) -> Self:
+        extras = self._extras and self._extras._replace(graph=False)
+        nothing = dict.fromkeys(("_labels", "_data", "_silinfo"))
+        return self._with(**nothing, _rows=Names.numbered(0), _extras=extras)
 
     def _cluster_sizes(self) -> NDArray[np.int64]:
         return np.bincount(self._labels)[NOISE + 1 :]
@@ -182,6 +200,31 @@ class Partition(Result):
 
     def _classes(self) -> tuple[str, ...]:
         return (*self._r_class, "eclust") if self._extras else self._r_class
+
+
+def partition_fields(
+    saved: Saved, labels: str, k: int, call: Call, rows: Names | None = None
+) -> dict[str, Any]:
+    """Return the fields that all partitions have, but the silhouette, of one that was saved."""
+    values = None
+    if labels in saved or not saved.notes:
+        values = saved.integers(labels, len(rows) if rows else None, within=range(NOISE + 1, k + 1))
+    rows = rows or saved.rows(0 if values is None else values.size, saved[labels].names)
+    data: Table | Dissimilarity | None = None
+    if "data" in saved:
+        is_dist = "dist" in saved["data"].classes
+        data = distances_in(saved, "data", rows) if is_dist else saved.table("data", rows)
+    extras = saved.notes.get("extras")
+    if not saved.notes and "eclust" in saved.value.classes:
+        gap = ClusGap._from_r(Saved(saved["gap_stat"])) if "gap_stat" in saved else None
+        extras = Extras(call, gap_stat=gap)
+    measure = saved.notes.get("measure")
+    return {"_labels": values, "_rows": rows, "_data": data, "_extras": extras, "_measure": measure}
+
+
+def has_rows(fit: Partition) -> bool:
+    """Tell whether `fit` has what ``saveRDS(rows=False)`` leaves out."""
+    return fit._labels is not None
 
 
 def labels_on(rows: Names, labels: Any) -> LabelVector:

@@ -27,16 +27,23 @@ class MedoidModel(NamedTuple):
     is_integer: bool
     schema: Schema
     scaling: Scaling | None
-    metric: int
+    metric: int | None  # None if R saved the fit without saying how it measured
     rescaling: int
 
     @property
-    def measure(self) -> Measure:
+    def measure(self) -> Measure | None:
         """How the fit measured its rows."""
+        if self.metric is None:
+            return None
         return Measure(self.schema, METRIC_NAMES[self.metric], self.scaling)
 
     def predict(self, newdata: Any, precedence: Ints) -> Any:
         """Label rows; on ties, the cluster that comes first in `precedence` wins."""
+        if self.metric is None:
+            raise ValueError(
+                "R did not keep the metric or the standardisation of this fit, so it cannot "
+                "predict; make it in R with keep.data = TRUE"
+            )
         if lives_outside_memory(newdata):
             opened = open_rows(newdata, "newdata", like=self.schema)
             labels = labels_by_block(opened, partial(self._of_block, precedence), {})

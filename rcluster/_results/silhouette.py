@@ -1,7 +1,7 @@
 """Silhouettes, their summary, and the silhouette information inside a fit."""
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from rcluster._printing.numbers import format_number
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit, number_vector
 from rcluster._r_objects.conversion import as_r, integers, matrix_named, six_number_table
+from rcluster._r_objects.plain import dimension_names, plain_value
+from rcluster._r_objects.saved import Saved, places_among
 from rcluster._r_objects.values import RValue, numbers, strings
 from rcluster._rbase import ordering
 from rcluster._rbase.quantiles import SUMMARY_NAMES, six_numbers
@@ -61,6 +63,7 @@ class Silhouette(Called):
     [0.8, 0.75, 0.0]
     """
 
+    _r_class = ("silhouette",)
     _components = (  # they are attributes in R
         *(InR("codes"), InR("Ordered"), CALL),
         *(InR("class", lambda _: strings(["silhouette"]), "_call"), InR("iOrd")),
@@ -146,6 +149,27 @@ class Silhouette(Called):
     def _to_r(self) -> RValue:
         return self._matrix_in_r().having(self._r_parts())
 
+    def _notes(self) -> dict[str, Any]:
+        return {"rows": self._rows, "of_fit": self._of_fit}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        clusters, neighbours, widths = _columns_in(saved.value)
+        n, names = widths.size, dimension_names(saved.value)[0]
+        order = saved.integers("iOrd", n, within=range(1, n + 1)) if "iOrd" in saved else None
+        rows = saved.rows(n, names if order is None else None)
+        return cls(
+            clusters,
+            neighbours,
+            widths,
+            rows if order is None or saved.notes else rows.take(order - 1),
+            saved.notes.get("of_fit", order is None and names is not None),
+            bool(saved.single("Ordered")),
+            saved.integers("codes", None) if "codes" in saved else None,
+            order,
+            _call=saved.call("silhouette"),
+        )
+
     def _matrix_lines(self, limit: Limit) -> list[str]:
         columns = [column.astype(np.float64) for column in self._columns()]
         return number_matrix(columns, self._r_row_names(), _COLUMNS, limit, nan="NaN")
@@ -163,6 +187,12 @@ class Silhouette(Called):
             value = attributes[name]
             lines += [] if value is None else [f'attr(,"{name}")', *value]
         return lines
+
+
+def _columns_in(table: RValue) -> tuple[Ints, Ints, Floats]:
+    """Return the columns of R's matrix of widths, or of factoextra's frame of them."""
+    clusters, neighbours, widths = np.asarray(plain_value(table), np.float64).T
+    return clusters.astype(np.int64), neighbours.astype(np.int64), widths.copy()
 
 
 def _table_by_cluster(values: pd.Series, dimension: str | None = None) -> RValue:
@@ -271,6 +301,11 @@ class SilhouetteInfo(Result):
         sorted_ = self._silhouette
         return frozen(np.bincount(sorted_._clusters, sorted_._widths)[1:].astype(np.float64))
 
+    @property
+    def _order(self) -> Ints:
+        """Where each row of `widths` stands among the rows that were measured."""
+        return ordering.order(self._unsorted._clusters, -self._unsorted._widths)
+
     def _averages(self) -> Floats:
         if self._is_factoextras:
             return self._unsorted.summary()._averages
@@ -303,3 +338,19 @@ def silhouette_of(labels: Ints, space: Space, rows: Names, call: Call) -> Silhou
     return Silhouette(
         labels, neighbours, widths, rows, _call=call, codes=codes if is_recoded else None
     )
+
+
+def silinfo_in(saved: Saved, rows: Names, call: Call) -> SilhouetteInfo | None:
+    """Return the silhouette of `rows` that a saved fit holds."""
+    widths = saved["silinfo"].get("widths")
+    if widths.kind == "NULL":
+        return None
+    order, call = saved.notes.get("silhouette") or (None, call)
+    if order is None:
+        order = places_among(rows, dimension_names(widths)[0] or list(rows.or_numbers))
+    (clusters, neighbours, sorted_widths), back = _columns_in(widths), np.argsort(order)
+    is_factoextras = not {"eclust", "hcut"}.isdisjoint(saved.value.classes)
+    unsorted = Silhouette(
+        clusters[back], neighbours[back], sorted_widths[back], rows, not is_factoextras, _call=call
+    )
+    return SilhouetteInfo(unsorted, is_factoextras)

@@ -1,7 +1,7 @@
 """Trees: the results of `hclust`, `agnes` and `diana`."""
 
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,17 @@ from rcluster._printing.numbers import format_number
 from rcluster._printing.summaries import six_number_lines
 from rcluster._printing.vectors import Limit, number_vector, string_vector
 from rcluster._r_objects.conversion import integers
+from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import NULL, RValue, numbers, strings
 from rcluster._rbase.quantiles import six_numbers
 from rcluster._rbase.summation import sum_of
 from rcluster._results.base import CALL, Called, InR, draw
+from rcluster._results.dissimilarity import distances_in
 from rcluster._results.gap import ClusGap
 from rcluster._results.medoid_partition import DATA, OfClusterPackage, kept_data
-from rcluster._results.partition import GAP_STAT, Partition, data_in_r
-from rcluster._results.silhouette import SilhouetteInfo
+from rcluster._results.partition import GAP_STAT, Partition, data_in_r, partition_fields
+from rcluster._results.saved_medoids import scaling_in
+from rcluster._results.silhouette import SilhouetteInfo, silinfo_in
 from rcluster._runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -123,6 +126,33 @@ class Tree(Called):
     def _classes(self) -> tuple[str, ...]:
         return (*self._r_class, "hcut") if self._cut else self._r_class
 
+    def _notes(self) -> dict[str, Any]:
+        return {"rows": self._rows} if self._cut is None else self._cut._notes()
+
+
+def _tree_fields(saved: Saved, function: str, names: list[Any] | None) -> dict[str, Any]:
+    """Return the fields that all trees have, of one that was saved."""
+    order, call = saved.integers("order", None), saved.call(function)
+    n, cut = order.size, None
+    merge = saved.integers("merge", n - 1, 2)
+    each_once = np.array_equal(np.sort(merge, axis=None), np.r_[-n:0, 1 : n - 1])
+    are_earlier = (merge.max(axis=1) <= np.arange(n - 1)).all()
+    if not (each_once and are_earlier and sorted(order) == list(range(1, n + 1))):
+        raise ValueError("its 'merge' and 'order' are not those of a tree")
+    rows = saved.rows(n, names)
+    if "cluster" in saved:
+        fields = partition_fields(saved, "cluster", n, call, rows)
+        cut = Partition(**fields, _silinfo=silinfo_in(saved, fields["_rows"], call))
+    height = saved.numbers("height", n - 1)
+    return {
+        "merge": merge,
+        "height": height,
+        "order": order,
+        "_rows": rows,
+        "_call": call,
+        "_cut": cut,
+    }
+
 
 class Hclust(Tree):
     """A tree with the components of R's ``hclust``, which adds `method` and `dist_method`.
@@ -174,6 +204,12 @@ class Hclust(Tree):
     def _as_hclust(self) -> "Hclust":
         return self
 
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        names = saved["labels"].data
+        fields = _tree_fields(saved, "hclust", None if names is None else list(names))
+        return cls(**fields, method=saved.single("method"), dist_method=saved.single("dist.method"))
+
     def _r_parts(self) -> dict[str, RValue]:
         parts = super()._r_parts()
         parts["method"] = numbers(np.nan, "logical") if parts["method"] is NULL else parts["method"]
@@ -221,6 +257,26 @@ class Twins(OfClusterPackage, Tree):
             _call=self._call,
         )
 
+    def _notes(self) -> dict[str, Any]:
+        schema = {} if self._data is None else {"schema": self._data.schema}
+        return super()._notes() | schema | {"scaling": self._scaling}
+
+    @classmethod
+    def _twins_from_r(cls, saved: Saved, **own: Any) -> Self:
+        function, names = cls._r_class[0], saved["order.lab"].data
+        names = names and [names[place] for place in saved.integers("order", len(names)).argsort()]
+        fields = _tree_fields(saved, function, names)
+        has_data = "data" in saved and fields["_cut"] is None
+        data = saved.table("data", fields["_rows"]) if has_data else None
+        return cls(
+            **fields,
+            **own,
+            diss=distances_in(saved, "diss", fields["_rows"]),
+            _data=data,
+            _scaling=saved.notes.get("scaling", data and scaling_in(saved, data)),
+            _is_summary=f"summary.{function}" in saved.value.classes,
+        )
+
     def _order_lines(self, limit: Limit) -> list[str]:
         if self.order_lab is None:
             return ["Order of objects:", *number_vector(self.order, limit=limit)]
@@ -254,6 +310,10 @@ class Agnes(Twins):
     def ac(self) -> float:
         """The agglomerative coefficient: near 1 if the objects join early."""
         return self.coef()
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        return cls._twins_from_r(saved, method=saved.single("method"))
 
     def _opening_lines(self, limit: Limit) -> list[str]:
         return [f"Agglomerative coefficient:  {format_number(self.ac)} ", *self._order_lines(limit)]
@@ -292,6 +352,10 @@ class Diana(Twins):
     def dc(self) -> float:
         """The divisive coefficient: near 1 if the objects are split off late."""
         return self.coef()
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        return cls._twins_from_r(saved)
 
     def _own_lines(self, limit: Limit) -> list[str]:
         return self._summary_lines(limit)

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba.extending import overload
 
 from rcluster._runtime.jit import OPTIONS, inlined, step
@@ -32,9 +33,10 @@ def from_double(value: float) -> SoftFloat:
     """Widen a number."""
     if value == 0 or not math.isfinite(value):
         return _special(value)
-    fraction, exponent = math.frexp(abs(float(value)))
-    significand = wide(int(fraction * 2.0**_DOUBLE_BITS)) << (_BITS - _DOUBLE_BITS)
-    return SoftFloat(math.copysign(1.0, value), significand, exponent - _BITS)
+    bits = int(np.float64(abs(value)).view(np.int64))
+    steps = max(0, (bits >> (_DOUBLE_BITS - 1)) - 1)  # of the exponent, above that of subnormals
+    magnitude = wide(bits - (steps << (_DOUBLE_BITS - 1)))
+    return nearest(math.copysign(1.0, value), magnitude, steps + _LEAST_DOUBLE_EXPONENT)
 
 
 @step

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import rcluster
-from rcluster._inputs.names import Names
+from rcluster._api.storage import read_object
 from rcluster._inputs.public import public, record_of
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.values import NULL
@@ -22,14 +22,12 @@ from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
 from rcluster._results.labels import partition_in
 from rcluster._runtime.options import options, settings
-from rcluster.validate._comparison import Comparison, side_by_side, without_unkept
+from rcluster.validate._comparison import Comparison, side_by_side
 from rcluster.validate._differences import differences
 from rcluster.validate._explanation import component_table, explain, platform_note
-from rcluster.validate._rds import read_rds
 from rcluster.validate._report import Report
-from rcluster.validate._saved import Renumbering, as_matrix, without_calls
+from rcluster.validate._saved import in_one_form, rows_of
 from rcluster.validate._session import HOW_TO_GET_R, RSession, RUnavailable
-from rcluster.validate._views import our_view, view
 
 _NUMBERING = (
     " The rows are the same, but their numbering is not: pandas counts from 0, and R from 1."
@@ -113,7 +111,7 @@ def against_r(
         r_printout=comparison.r_printout,
         seconds=comparison.seconds,
         r_seconds=comparison.r_seconds,
-        versions=_our_versions() | dict(zip(found.names, found.data, strict=True)),
+        versions=our_versions() | dict(zip(found.names, found.data, strict=True)),
         r_code=comparison.code + ("" if np.array_equal(before, state) else seed),
     )
 
@@ -139,28 +137,20 @@ def compare(fit: Any, path: str | os.PathLike[str]) -> Report:
     >>> compare(rc.kmeans([0, 1, 9], [0, 9]), path).identical
     True
     """
-    record = _record_for(fit)
-    ours, theirs = (
-        without_calls(without_unkept(value))
-        for value in (our_view(record, fit), view(record, read_rds(Path(path))))
-    )
-    if ours.kind != theirs.kind:
-        ours, theirs = as_matrix(ours), as_matrix(theirs)
-    rows = _rows(fit)
-    renumbering = Renumbering(None if rows is None else rows.index)
-    ours = renumbering.applied(ours, theirs)
+    record, rows = _record_for(fit), rows_of(fit)
+    ours, theirs, was_renumbered = in_one_form(record, fit, read_object(Path(path)))
     found = list(differences(ours, theirs, "value", record.tolerance))
     explanation = explain(ours, theirs, found, rows) if found else "Every component agrees."
     return Report(
         differences=list(found),
-        explanation=explanation + _NUMBERING * renumbering.was_needed,
+        explanation=explanation + _NUMBERING * was_renumbered,
         table=component_table(ours, theirs, found, ()),
         result=fit,
         printout=str(fit),
         r_printout=None,
         seconds=None,
         r_seconds=None,
-        versions=_our_versions(),
+        versions=our_versions(),
         r_code=f"readRDS({Path(path).name!r})",
     )
 
@@ -203,7 +193,7 @@ def _explanation(comparison: Comparison, repaired: bool) -> str:
         return "Every component agrees, as do the warnings and the random stream afterwards."
     if not comparison.announced:
         return explain(
-            comparison.ours, comparison.theirs, comparison.differences, _rows(comparison.result)
+            comparison.ours, comparison.theirs, comparison.differences, rows_of(comparison.result)
         )
     cure = (
         "With r_faults=True the two are identical."
@@ -225,11 +215,6 @@ def _record_for(fit: Any) -> public:
     return record_of(maker) or public(None)
 
 
-def _rows(result: Any) -> Names | None:
-    if isinstance(result, pd.Series | pd.DataFrame):
-        return Names.of(result.index)
-    return getattr(result, "_rows", None)
-
-
-def _our_versions() -> dict[str, str]:
+def our_versions() -> dict[str, str]:
+    """Return the versions of this side."""
     return {"rcluster": rcluster.__version__, "Python": platform.python_version()}

@@ -6,7 +6,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,16 @@ import pandas as pd
 from rcluster._inputs.public import Invocation, public, record_of
 from rcluster._printing.calls import Call, Symbol
 from rcluster._r_objects.conversion import as_r
-from rcluster._r_objects.values import NULL, RValue, numbers
+from rcluster._r_objects.values import NA_INTEGER, NULL, RValue, numbers
 from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
+from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning
 from rcluster.validate._differences import Difference, differences
 from rcluster.validate._session import Outcome, RSession, RUnavailable
-from rcluster.validate._views import our_view, view
+from rcluster.validate._views import our_view, their_view
 
+RECORDER = Path(__file__).with_name("record.R")
 _RUN = """
 suppressMessages(library(package, character.only = TRUE))
 options(factoextra.warn_hopkins = FALSE)
@@ -30,7 +33,8 @@ assign(".Random.seed", seed, globalenv())
 started <- Sys.time()
 value <- eval(call, data, globalenv())
 seconds <- as.numeric(Sys.time() - started, units = "secs")
-outcome <- list(value = {view}, seed = get(".Random.seed", globalenv()), seconds = seconds)
+if (inherits(value, "ggplot")) value <- source(recorder)$value$plain(value)
+outcome <- list(value = value, seed = get(".Random.seed", globalenv()), seconds = seconds)
 if (prints) outcome$print <- capture.output(print(value))
 if (summarises) outcome$summary <- summary(value)
 if (summarises) outcome$printed_summary <- capture.output(print(outcome$summary))
@@ -57,6 +61,36 @@ class Comparison:
     theirs: RValue = NULL
 
 
+class Attempt(NamedTuple):
+    """How a call came out in rcluster."""
+
+    result: Any
+    error: str | None
+    warnings: list[str]  # those that R gives too
+    announced: list[str]  # the DiffersFromR warnings
+    seconds: float
+
+
+def attempt(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Attempt:
+    """Make a call, keeping its warnings and its refusal."""
+    result = error = None
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        started = time.perf_counter()
+        try:
+            result = function(*args, **kwargs)
+        except (ValueError, TypeError) as raised:
+            error = str(raised)
+        seconds = time.perf_counter() - started
+    return Attempt(
+        result, error, texts_of(caught, RWarning), texts_of(caught, DiffersFromR), seconds
+    )
+
+
+def texts_of(caught: list[warnings.WarningMessage], category: type[Warning]) -> list[str]:
+    """Return the messages of one kind."""
+    return [str(warning.message) for warning in caught if warning.category is category]
+
+
 def side_by_side(
     r: RSession, function: Callable[..., Any], /, *args: Any, survives: bool = False, **kwargs: Any
 ) -> Comparison:
@@ -68,22 +102,13 @@ def side_by_side(
     record: Any = record_of(function)
     call, data = r_call(function, args, kwargs)
     seed = numbers(stream.to_r(), "integer")
-    result = error = None
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        started = time.perf_counter()
-        try:
-            result = function(*args, **kwargs)
-        except (ValueError, TypeError) as raised:
-            error = str(raised)
-        seconds = time.perf_counter() - started
-
-    def texts(category: type[Warning]) -> list[str]:
-        return [str(warning.message) for warning in caught if warning.category is category]
-
+    here = attempt(function, args, kwargs)
+    result, error = here.result, here.error
     prints, stopped = not record.compared and isinstance(result, Result), False
     try:
         outcome = r.attempt(
-            _RUN.format(view=record.theirs),
+            _RUN,
+            recorder=str(RECORDER),
             package=record.package,
             seed=seed,
             call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:])),
@@ -103,19 +128,19 @@ def side_by_side(
         outcome.error,
         stopped,
         found,
-        texts(DiffersFromR),
+        here.announced,
         str(call),
         data,
-        seconds,
+        here.seconds,
     )
     if error is not None or outcome.error is not None:
         if error is None or outcome.error is None:
             found.append(Difference("error", f"{error!r} here, {outcome.error!r} in R"))
         return Comparison(*known)
     reply, ours = outcome.value, our_view(record, result)
-    theirs = view(record, without_unkept(reply["value"]))
+    theirs = their_view(record, without_unkept(reply["value"]), ours)
     found += differences(ours, theirs, "value", record.tolerance)
-    found += _other_differences(record, result, texts(RWarning), outcome)
+    found += other_differences(record, result, here.warnings, outcome)
     printout = "\n".join(reply["print"].data) if prints else None
     return Comparison(*known, float(reply["seconds"].data[0]), printout, ours, theirs)
 
@@ -159,7 +184,7 @@ def _is_named_series(value: Any) -> bool:
     return isinstance(value, pd.Series) and value.name is not None
 
 
-def _other_differences(
+def other_differences(
     record: public, result: Any, warned: list[str], outcome: Outcome
 ) -> Iterator[Difference]:
     theirs = outcome.value
@@ -177,8 +202,13 @@ def _other_differences(
     expected = [text for text in expected if "deprecated" not in text]
     if len(warned) != len(expected) or not all(map(str.startswith, warned, expected)):
         yield Difference("warnings", f"{warned} here, {expected} in R")
-    if not np.array_equal(stream.to_r(), np.nan_to_num(theirs["seed"].data, nan=-(2**31))):
+    if not np.array_equal(stream.to_r(), seed_of(theirs["seed"])):
         yield Difference("random stream", "it is not in the same state afterwards")
+
+
+def seed_of(value: RValue) -> Ints:
+    """Return R's ``.Random.seed``, in which one word in four billion reads as NA."""
+    return np.nan_to_num([] if value is NULL else value.data, nan=NA_INTEGER).astype(np.int32)
 
 
 def _text_differences(ours: str, theirs: RValue, name: str) -> Iterator[Difference]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-_STYLE = """
+STYLE = """
 .rcluster { font-family: system-ui, sans-serif; max-width: 100em }
 .rcluster pre { background: #8881; padding: .7em; overflow-x: auto }
 .rcluster table { border-collapse: collapse }
@@ -16,6 +16,16 @@ _STYLE = """
 .rcluster .sides { display: grid; grid-template-columns: 1fr 1fr; gap: 1em }
 .rcluster .sides div { min-width: 0 }
 """
+
+
+def tag(name: str, text: str) -> str:
+    """Return an element that shows `text` as it is."""
+    return f"<{name}>{html.escape(text)}</{name}>"
+
+
+def page(body: str) -> str:
+    """Return a whole page."""
+    return f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>rcluster against R</title>\n{body}'
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,8 +79,7 @@ class Report:
                 f"a report is an HTML page, so its name must end in .html, unlike {path}; "
                 "str(report) gives it as text"
             )
-        head = '<!DOCTYPE html>\n<meta charset="utf-8">\n<title>rcluster against R</title>\n'
-        Path(path).write_text(head + self._repr_html_(), encoding="utf-8")
+        Path(path).write_text(page(self._repr_html_()), encoding="utf-8")
 
     def __repr__(self) -> str:
         table = [] if self.table.empty else [self.table.to_string(na_rep="")]
@@ -85,9 +94,6 @@ class Report:
         return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
-        def tag(name: str, text: str) -> str:
-            return f"<{name}>{html.escape(text)}</{name}>"
-
         sides = {"rcluster": self.printout, "R": self.r_printout}
         printouts = (
             f"<div>{tag('h3', name)}{tag('pre', text)}</div>"
@@ -95,7 +101,7 @@ class Report:
             if text
         )
         parts = [
-            f'<div class="rcluster"><style>{_STYLE}</style>',
+            f'<div class="rcluster"><style>{STYLE}</style>',
             tag("h2", self._verdict()),
             tag("pre", self.r_code),
             tag("p", self.explanation),

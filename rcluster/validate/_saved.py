@@ -1,17 +1,44 @@
 """Bringing a result and an object that R saved into one form, in all that is no difference."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from rcluster._inputs.names import Names
+from rcluster._inputs.public import public
 from rcluster._r_objects.values import NULL, NUMERIC_KINDS, OPAQUE, RValue, numbers, strings
+from rcluster.validate._comparison import without_unkept
+from rcluster.validate._views import our_view, their_view
 
 _NAME_ATTRIBUTES = ("names", "dimnames", "Labels")
+
+
+def in_one_form(record: public, result: Any, saved: RValue) -> tuple[RValue, RValue, bool]:
+    """Return what is compared of both, and whether our rows had to be numbered as R's are."""
+    ours = our_view(record, result)
+    theirs = their_view(record, saved, ours)
+    ours, theirs = without_calls(without_unkept(ours)), without_calls(without_unkept(theirs))
+    if ours.kind != theirs.kind:
+        ours, theirs = as_matrix(ours), as_matrix(theirs)
+    rows = rows_of(result)
+    renumbering = Renumbering(None if rows is None else rows.index)
+    return renumbering.applied(ours, theirs), theirs, renumbering.was_needed
+
+
+def rows_of(result: Any) -> Names | None:
+    """Return the rows for which `result` has an entry each."""
+    if isinstance(result, pd.Series | pd.DataFrame):
+        return Names.of(result.index)
+    return getattr(result, "_rows", None)
 
 
 def without_calls(value: RValue) -> RValue:
     """Also drop the scaling that R's `data` inherits from an input made by ``scale``."""
     attributes = {
-        n: a for n, a in value.attributes.items() if n != "call" and not n.startswith("scaled:")
+        n: a
+        for n, a in value.attributes.items()
+        if n not in ("call", "rcluster") and not n.startswith("scaled:")
     }
     if value.kind != "list":
         return RValue(value.kind, value.data, attributes)

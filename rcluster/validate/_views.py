@@ -16,6 +16,13 @@ def our_view(record: public, result: Any) -> RValue:
     return view(record, value) if record.compared else as_r(value)
 
 
+def their_view(record: public, value: RValue, ours: RValue) -> RValue:
+    """Return what is compared of R's object. An array has no attributes, so it asks for none."""
+    if record.ours is not None and not record.compared and not ours.attributes:
+        return RValue(value.kind, value.data)
+    return view(record, value if record.theirs is None else record.theirs(value))
+
+
 def view(record: public, value: Any) -> RValue:
     """Return what is compared of a result, or of R's object."""
     if not record.compared:

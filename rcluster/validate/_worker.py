@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rcluster._r_objects.values import NULL, NUMERIC_KINDS, OPAQUE, RValue
+from rcluster._r_objects.values import NA_INTEGER, NA_REAL, NULL, NUMERIC_KINDS, OPAQUE, RValue
 
-_NA_INTEGER = -(2**31)
-_NA_REAL = np.uint64(0x7FF80000000007A2).view(np.float64)  # the NaN that R takes for NA
 # A profile can change how R prints and what its names mean. It is asked only where packages are.
 _WITHOUT_PROFILES = ("--no-init-file", "--no-site-file", "--no-restore")
 _LIBRARIES_OF_PROFILE = """
@@ -51,10 +49,10 @@ def to_sexp(ri: Any, value: RValue) -> Any:
     if value.kind == "symbol":
         return ri.baseenv["as.name"](value.data)
     if value.kind == "double":
-        reals = np.where(np.isnan(value.data), _NA_REAL, value.data)
+        reals = np.where(np.isnan(value.data), NA_REAL, value.data)
         built = ri.FloatSexpVector.from_memoryview(memoryview(reals))
     elif value.kind in NUMERIC_KINDS:
-        whole = np.nan_to_num(value.data, nan=_NA_INTEGER).astype(np.int32)
+        whole = np.nan_to_num(value.data, nan=NA_INTEGER).astype(np.int32)
         built = ri.IntSexpVector.from_memoryview(memoryview(whole))
         built = ri.baseenv["as.logical"](built) if value.kind == "logical" else built
     elif value.kind == "character":
@@ -82,7 +80,7 @@ def from_sexp(ri: Any, item: Any) -> RValue:
         kind, data = "double", _flat(item)
     elif kind in ("INTSXP", "LGLSXP"):
         whole = _flat(item)
-        data = np.where(whole == _NA_INTEGER, np.nan, whole)
+        data = np.where(whole == NA_INTEGER, np.nan, whole)
         kind = "integer" if kind == "INTSXP" else "logical"
     elif kind == "STRSXP":
         kind, data = "character", [None if text is ri.NA_Character else text for text in item]

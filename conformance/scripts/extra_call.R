@@ -1,0 +1,4 @@
+raw <- read.csv("customers.csv", row.names = 1)
+x <- scale(na.omit(raw)[, 1:3])
+set.seed(2)
+km <- kmeans(x, 3)

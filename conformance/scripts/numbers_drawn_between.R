@@ -1,0 +1,5 @@
+raw <- read.csv("customers.csv", row.names = 1)
+x <- scale(na.omit(raw)[, 1:3])
+set.seed(5)
+noise <- rexp(10)
+km <- kmeans(x, 3)  # diverges

@@ -1,0 +1,1 @@
+"""Validating whole scripts: recording each side, replaying or pairing the calls, reporting."""
