@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_info
 
-from benchmarks import kmeans, large_kmeans, medoids, plots, resources, sources, trees
+from benchmarks import kmeans, large_kmeans, medoids, methods, plots, resources, sources, trees
 from benchmarks.first_calls import first_calls
 from benchmarks.timing import HEADER
 from rcluster.validate._session import RSession
@@ -17,6 +17,7 @@ RACES = (
     *(medoids.nbclust, medoids.small, kmeans.kmeans, kmeans.daisy, kmeans.gap, plots.plots),
     *(large_kmeans.same_work, large_kmeans.other_shapes, large_kmeans.defaults),
     *(large_kmeans.shortcuts, trees.trees),
+    *(methods.votes, methods.fuzzy, methods.density, methods.mixtures),
 )
 TABLES = (
     *(first_calls, resources.memory),

@@ -104,6 +104,12 @@ def drawn(code: str, draw: Callable[[Any], Any]) -> Runner:
     )
 
 
+def painted(code: str, draw: Callable[[Any], Any]) -> Runner:
+    """Like `drawn`, for base R's graphics."""
+    in_r = f"{{png(tempfile(), 640, 480, res = 100); {code}; dev.off()}}"
+    return timed(in_r, lambda x: save(draw(x)))
+
+
 def peer(name: str, sides: Callable[[Any], tuple[Callable[[], Any], ...]]) -> Runner:
     """Race another library; `sides` gives our call and theirs, which must group the rows alike."""
 
@@ -186,6 +192,21 @@ _CURVE = drawn("fviz_nbclust(x, pam)", lambda x: rc.fviz_nbclust(x, rc.pam))
 _BARS = drawn(
     "fviz_silhouette(x, print.summary = FALSE)", partial(rc.fviz_silhouette, print_summary=False)
 )
+
+
+def pair(n: int) -> rc.Dendlist:
+    """Return two trees of the same `n` leaves."""
+    return rc.dendlist(tree(n), rc.hclust(distances(n), "average"))
+
+
+def dendrogram(n: int) -> rc.Dendrogram:
+    """Return a dendrogram of `n` leaves."""
+    return rc.as_dendrogram(tree(n))
+
+
+_COMPONENTS = of_frame(partial(rc.prcomp, scale_=True))
+_MIXTURE = of_frame(rc.Mclust, [2, 3], "VVI")
+_BOXED = painted("{plot(x); rect.hclust(x, 3)}", lambda x: x.plot() + rc.rect_hclust(x, 3))
 
 CASES = [
     Case("pam", 15, frame, call(rc.pam, 5)),
@@ -279,4 +300,61 @@ CASES = [
     Case("fviz_eig", 15, of_frame(rc.prcomp), drawn("fviz_eig(x)", rc.fviz_eig)),
     Case("fviz_nbclust", 15, frame, _CURVE),
     Case("fviz_gap_stat (clusters)", 2, gap, drawn("fviz_gap_stat(x)", rc.fviz_gap_stat)),
+    Case("NbClust", 8, lambda n: frame(n + 20), call(rc.NbClust, method="ward.D2", max_nc=6)),
+    Case("pamk", 15, frame, call(rc.pamk)),
+    Case("calinhara", 500, frame, call_with(rc.calinhara, lambda x: groups(len(x)))),
+    Case("fanny", 12, frame, call(rc.fanny, 3, memb_exp=1.5)),
+    Case("hkmeans", 20, frame, call(rc.hkmeans, 5)),
+    Case("dbscan", 200, frame, call(rc.dbscan, 1.5)),
+    Case("kNNdist", 200, frame, call(rc.kNNdist, 4)),
+    Case("Mclust", 15, lambda n: frame(n + 100, 3), call(rc.Mclust, [1, 2, 3])),
+    Case("adjustedRandIndex", 2000, groups, call_with(rc.adjustedRandIndex, np.sort)),
+    Case("cmdscale", 10, distances, call(rc.cmdscale)),
+    Case("PCA", 200, frame, call(rc.PCA, graph=False)),
+    Case("princomp", 500, frame, call(rc.princomp)),
+    *(
+        Case(f.__name__, 100, _COMPONENTS, call(f))
+        for f in (rc.get_eig, rc.get_eigenvalue, rc.get_pca_var, rc.get_pca_ind)
+    ),
+    Case("sample_n", 2000, frame, call(rc.sample_n, 100)),
+    Case("as_dendrogram", 20, tree, call(rc.as_dendrogram)),
+    Case("reorder", 20, dendrogram, call_with(rc.reorder, lambda x: x.order[::-1] * 1.0)),
+    Case("cut", 20, dendrogram, call(rc.cut, 5)),
+    *(
+        Case(f.__name__, 5, pair, call(f))
+        for f in (rc.entanglement, rc.cor_cophenetic, rc.cor_bakers_gamma, rc.cor_dendlist)
+    ),
+    Case("untangle", 3, lambda n: pair(n // 4 + 4), call(rc.untangle, method="step1side")),
+    Case("pltree and rect_hclust", 5, tree, _BOXED),
+    Case("screeplot", 10, _COMPONENTS, painted("screeplot(x)", rc.screeplot)),
+    Case("pltree", 5, of_frame(rc.agnes), painted("pltree(x)", rc.pltree)),
+    Case("hkmeans_tree", 5, of_frame(rc.hkmeans, 3), painted("hkmeans_tree(x)", rc.hkmeans_tree)),
+    Case("tanglegram", 5, pair, painted("dendextend::tanglegram(x)", rc.tanglegram)),
+    Case("heatmap", 5, frame, painted("heatmap(as.matrix(x))", rc.heatmap)),
+    Case("clusplot", 15, of_frame(rc.clara, 3), painted("clusplot(x)", rc.clusplot)),
+    Case(
+        "kNNdistplot",
+        100,
+        frame,
+        painted("dbscan::kNNdistplot(x, 4)", partial(rc.kNNdistplot, k=4)),
+    ),
+    *(
+        Case(f.__name__, 10, _COMPONENTS, drawn(f"{f.__name__}(x)", f))
+        for f in (
+            rc.fviz_pca_ind,
+            rc.fviz_pca_var,
+            rc.fviz_pca_biplot,
+            rc.fviz_screeplot,
+        )
+    ),
+    *(
+        Case(
+            f.__name__, 10, _COMPONENTS, drawn(f"{f.__name__}(x, 'var')", partial(f, choice="var"))
+        )
+        for f in (rc.fviz_contrib, rc.fviz_cos2)
+    ),
+    *(
+        Case(f.__name__, 20, _MIXTURE, drawn(f"{f.__name__}(x)", f))
+        for f in (rc.fviz_mclust, rc.fviz_mclust_bic)
+    ),
 ]

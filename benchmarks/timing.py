@@ -25,7 +25,8 @@ once <- function(number) {
 }
 first <- once(1)
 number <- ceiling(shortest / first)
-min(if (number == 1) first, replicate(rounds - (number == 1), once(number)))
+if (first > 10) rounds <- 1
+min(if (number == 1) first, unlist(replicate(rounds - (number == 1), once(number))))
 """
 
 
@@ -90,7 +91,7 @@ def read_everything(result: Any) -> None:
     """Read every public component, since R computes them all."""
     if isinstance(result, Result):
         for name in _components(type(result)):
-            read_everything(getattr(result, name))
+            read_everything(getattr(result, name, None))  # an uncut tree has no sizes
 
 
 def against_r(
@@ -99,7 +100,11 @@ def against_r(
     """Race a function against its namesake in R, checking that everything about them agrees."""
     rc.set_seed(1)
     comparison = side_by_side(r, function, *args, **kwargs)
-    seeded = function in (rc.kmeans, rc.clusGap)  # so that both sides do the same work each time
+    seeded = function in (
+        rc.kmeans,
+        rc.clusGap,
+        rc.Mclust,
+    )  # so that both sides do the same work each time
     agrees = comparison.error is None and not comparison.differences
     theirs = r_seconds(r, comparison.code, seed=1 if seeded else None, **comparison.data)
 

@@ -17,7 +17,7 @@ import rcluster as rc
 from rcluster._inputs.public import record_of
 from rcluster.validate._command import main
 from rcluster.validate._comparison import RECORDER
-from rcluster.validate._scripts.runs import METHODS
+from rcluster.validate._scripts.recorded import METHODS
 
 pytestmark = pytest.mark.once
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -189,3 +189,12 @@ def test_the_recorder_lists_just_the_functions_that_rcluster_has(r):
         ported | {"set.seed"},
         set(METHODS),
     )
+
+
+def test_the_other_methods_replay_and_their_draft_passes(validate, tmp_path):
+    document, draft = shutil.copy(SCRIPTS / "other_methods.Rmd", tmp_path), tmp_path / "port.py"
+    for arguments in (("--draft", draft), (draft,)):
+        status, text = validate(document, *arguments)
+        assert status == 0, text
+    for name in ("NbClust", "PCA", "rect_hclust", "entanglement", "fanny", "dbscan", "Mclust"):
+        assert f"rc.{name}(" in draft.read_text()

@@ -10,6 +10,7 @@ from plotnine import geom_vline, theme_classic, theme_minimal
 us = rc.scale(rc.data("USArrests"))
 rc.set_seed(123)
 km = rc.kmeans(us, 4, nstart=25)
+tree = rc.hclust(rc.dist(us), "ward.D2")
 """
 FIGURES = {
     "Clusters on principal components": "rc.fviz_cluster(km, us)",
@@ -22,7 +23,7 @@ FIGURES = {
         " + theme_classic()"
     ),
     "The elbow": (
-        'rc.fviz_nbclust(us, rc.kmeans, "wss", nstart=25) + geom_vline(xintercept=4, linetype=":")'
+        'rc.fviz_nbclust(us, rc.kmeans, "wss", nstart=25) + geom_vline(xintercept=4, linetype=2)'
     ),
     "The gap statistic": "rc.clusGap(us, rc.kmeans, 10, B=50, nstart=25).plot()",
     "Silhouette widths": "rc.silhouette(km, data=us).plot()",
@@ -30,6 +31,18 @@ FIGURES = {
     "A circular dendrogram": 'rc.agnes(us, method="ward").plot(k=4, type="circular", cex=0.5)',
     "A scree plot": "rc.fviz_eig(rc.prcomp(us), addlabels=True)",
     "Dissimilarities": "rc.fviz_dist(rc.dist(us), lab_size=5)",
+    "A tree as base R draws it": (
+        "tree.plot(hang=-1, cex=0.6) + rc.rect_hclust(tree, 4, border=range(2, 6))"
+    ),
+    "A tanglegram": 'rc.tanglegram(tree, rc.hclust(rc.dist(us), "average"))',
+    "A heatmap": 'rc.heatmap(us, scale="none")',
+    "A biplot": "rc.fviz_pca_biplot(rc.prcomp(us), habillage=km.cluster, repel=True)",
+    "Contributions": 'rc.fviz_contrib(rc.prcomp(us), "var")',
+    "Spanning ellipses": "rc.clusplot(rc.pam(us, 3), color=True, shade=True, labels=4)",
+    "Dense shapes and noise": (
+        'rc.dbscan(rc.data("multishapes").iloc[:, :2], 0.15).plot(geom="point", ellipse=False)'
+    ),
+    "Mixtures by BIC": 'rc.fviz_mclust(rc.Mclust(rc.data("iris").iloc[:, :4]), "BIC")',
 }
 INTRODUCTION = """\
 # Gallery
@@ -37,7 +50,8 @@ INTRODUCTION = """\
 Every `fviz_*` function, and `.plot()` on a result, returns a `plotnine.ggplot` and draws nothing by
 itself. Add layers, scales and themes with `+`, combine plots with `|` and `/`, and use `.save()` or
 `.show()`. `plot.data` holds the plotted numbers under R's column names. For ggpubr's font and tick
-arguments, add a `theme(...)`.
+arguments, add a `theme(...)`. What you add takes R's numbers for line types, shapes and colours,
+and R's colour names.
 
 | Size | What changes |
 |---|---|

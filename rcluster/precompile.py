@@ -8,6 +8,7 @@ import io
 import tempfile
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,28 @@ def _quality() -> None:
     rc.get_clust_tendency(_rows(), 10, graph=False)
 
 
+def _mixtures() -> None:
+    rc.Mclust(_rows(), 2, "VVV")
+
+
+def _other_partitions() -> None:
+    for given in (_rows(), _distances(), _distances(square=True)):
+        rc.fanny(given, 2), rc.dbscan(given, 1.5, 4), rc.kNNdist(given, 2)
+    rc.fanny(_rows(), 2, metric="SqEuclidean"), rc.dbscan(_rows(), 1.5, MinPts=4, method="raw")
+    rc.clusplot(_rows(), np.arange(60) % 3 + 1)
+
+
+def _votes() -> None:
+    for method in ("kmeans", "average"):
+        rc.NbClust(_rows(), method=method, max_nc=4, index="alllong")
+
+
+def _tanglements() -> None:
+    trees = rc.dendlist(rc.hclust(_distances()), rc.hclust(_distances(), "single"))
+    rc.untangle(trees, method="step2side"), rc.cor_bakers_gamma(trees), rc.cor_cophenetic(trees)
+    rc.cut(rc.reorder(trees[0], np.arange(60)), 2), str(trees[0])
+
+
 def _base_r() -> None:
     rc.read_csv(io.StringIO("x\n1.5"))
     rc.runif(1), rc.rnorm(1), rc.sample_int(9)
@@ -95,20 +118,34 @@ def _base_r() -> None:
 
 # Between them they call every kernel. The slowest to compile come first.
 JOBS: tuple[Callable[[], None], ...] = (
+    _mixtures,
     *(partial(_clara, gaps) for gaps in (False, True)),
     partial(_clara, False, "jaccard"),
     *(partial(_pam, partial(_rows, gaps=gaps), False) for gaps in (False, True)),
     *(partial(_pam, partial(_distances, square=square), True) for square in (False, True)),
     *(partial(_large_kmeans, dtype) for dtype in (np.float64, np.float32)),
     *(partial(_kmeans, name) for name in ("Hartigan-Wong", "Lloyd", "MacQueen")),
-    *(_clara_of_a_file, _trees, _metrics, _quality, _base_r),
+    *(
+        _clara_of_a_file,
+        _trees,
+        _metrics,
+        _quality,
+        _other_partitions,
+        _votes,
+        _tanglements,
+        _base_r,
+    ),
 )
 
 
 def compile_for(job: Callable[[], None]) -> None:
     """Run `job` without the interpreter."""
     Kernel.patience = 0
-    with warnings.catch_warnings(action="ignore"), rc.options(progress=False):
+    with (
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(None),
+        rc.options(progress=False),
+    ):
         job()
 
 

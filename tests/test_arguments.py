@@ -12,11 +12,41 @@ X = np.random.default_rng(0).normal(size=(30, 3)).round(2)
 LABELS = np.arange(30) % 3 + 1
 D = rc.dist(X)
 SWEEP = {"x": X, "FUNcluster": rc.pam, "k_max": 3}
+TREE, COMPONENTS, MIXTURE = (
+    rc.hclust(D),
+    {"X": rc.prcomp(X, scale_=True)},
+    {"object": rc.Mclust(X, 2, "EII")},
+)
+PAIR = {"dend1": TREE, "dend2": rc.hclust(D, "single")}
 CALLS = {
+    **dict.fromkeys(
+        (rc.cor_bakers_gamma, rc.cor_cophenetic, rc.entanglement, rc.tanglegram, rc.untangle), PAIR
+    ),
+    **dict.fromkeys(
+        (rc.fviz_pca_biplot, rc.fviz_pca_ind, rc.fviz_pca_var, rc.fviz_screeplot), COMPONENTS
+    ),
+    **dict.fromkeys((rc.fviz_contrib, rc.fviz_cos2), COMPONENTS | {"choice": "var"}),
+    **dict.fromkeys((rc.fviz_mclust, rc.fviz_mclust_bic), MIXTURE),
+    **{f: {"x": X, "k": 2} for f in (rc.fanny, rc.hkmeans, rc.kNNdist, rc.kNNdistplot)},
+    **{f: {"x": X} for f in (rc.heatmap, rc.princomp)},
+    rc.Mclust: {"data": X},
+    rc.NbClust: {"data": X, "method": "average", "max_nc": 4},
+    rc.PCA: {"X": X},
+    rc.calinhara: {"x": X, "clustering": LABELS},
+    rc.clusplot: {"x": X, "clus": LABELS},
+    rc.cmdscale: {"d": D},
+    rc.cut: {"x": rc.as_dendrogram(TREE), "h": 1},
+    rc.dbscan: {"x": X, "eps": 1},
+    rc.pamk: {"data": X},
+    rc.pltree: {"x": TREE},
+    rc.rect_hclust: {"tree": TREE, "k": 2},
+    rc.sample_n: {"tbl": rc.data("iris"), "size": 2},
+    rc.screeplot: {"x": rc.prcomp(X)},
     rc.agnes: {"x": X, "method": "flexible", "par_method": 0.5},
     rc.as_dist: {"m": D.values},
     rc.clara: {"x": X, "k": 3},
     rc.clusGap: {"x": X, "FUNcluster": rc.pam, "K_max": 3, "B": 2},
+    rc.cluster_stats: {"d": D, "clustering": LABELS},
     rc.cutree: {"tree": rc.hclust(D), "h": 1},
     rc.daisy: {"x": X, "metric": "gower"},
     rc.diana: {"x": X},
@@ -54,20 +84,45 @@ CALLS = {
 def test_every_function_with_a_plain_argument_is_tried():
     public = (getattr(rc, name) for name in rc.__all__)
     left_out = {f for f in public if inspect.isfunction(f) and f not in CALLS}
-    assert left_out == {rc.as_hclust, rc.cluster_stats, rc.cophenetic, rc.data, rc.sortSilhouette}
+    assert left_out == {
+        *(
+            rc.adjustedRandIndex,
+            rc.as_dendrogram,
+            rc.as_hclust,
+            rc.cophenetic,
+            rc.cor_dendlist,
+            rc.data,
+        ),
+        *(
+            rc.dendlist,
+            rc.get_eig,
+            rc.get_eigenvalue,
+            rc.get_pca_ind,
+            rc.get_pca_var,
+            rc.hkmeans_tree,
+        ),
+        *(rc.read_csv, rc.readRDS, rc.reorder, rc.saveRDS, rc.sortSilhouette),
+    }
 
 
 def takes_no_text(parameter):
     annotation = str(parameter.annotation)
     is_open = annotation in ("typing.Any", "<class 'str'>") or annotation.startswith("str |")
-    return not (is_open or "str, typing.Literal" in annotation or "int | str" in annotation)
+    return not (
+        is_open
+        or "str, typing.Literal" in annotation
+        or "int | str" in annotation
+        or "float | str" in annotation
+    )
 
 
 CASES = [
     pytest.param(function, name, id=f"{function.__name__}-{name}")
     for function in CALLS
     for name, parameter in inspect.signature(function).parameters.items()
-    if takes_no_text(parameter) and name not in ("x", "tree")
+    if takes_no_text(parameter)
+    and name not in ("x", "tree", "object", "X", "tbl", *PAIR)
+    and parameter.kind is not parameter.VAR_KEYWORD
 ]
 
 

@@ -114,11 +114,19 @@ def test_every_class_that_a_user_can_receive_is_exported_without_its_constructor
     for kind in (kind for kind in descendants(Result) if not kind.__subclasses__()):
         assert getattr(rc, kind.__name__) is kind
         assert str(inspect.signature(kind)) == "()"
-        assert "_rows:" not in pydoc.plain(pydoc.render_doc(kind))
+        assert " _rows:" not in pydoc.plain(pydoc.render_doc(kind))
 
 
 def test_only_the_parts_of_one_subject_share_a_file_name():
     names = collections.Counter(path.stem for path in PACKAGE.rglob("*.py"))
     subjects = {name.lower() for name in rc.__all__} | {"__init__", "components", "gap", "tendency"}
-    subjects |= {"dissimilarities", "passes", "source", "statistics"}
+    subjects |= {
+        "dissimilarities",
+        "passes",
+        "source",
+        "statistics",
+        "dendrograms",
+        "mixtures",
+        "votes",
+    }
     assert {name for name, count in names.items() if count > 1} <= subjects

@@ -78,9 +78,9 @@ def test_scales_facets_and_coordinates_of_the_user_apply():
         plot += p9.scale_shape_manual(["o", "s", 3])
     points = build(plot).layers[0]
     assert set(zip(points["colour"], points["shape"], strict=True)) == {
-        ("red", "o"),
-        ("green", "s"),
-        ("blue", 3),
+        ("#FF0000", "o"),
+        ("#00FF00", "s"),  # R's green
+        ("#0000FF", 3),
     }
     assert saved(plot + p9.coord_flip() + p9.facet_wrap("cluster")) != saved(plot)
     centred = plot + p9.theme(plot_title=p9.element_text(ha="center"))

@@ -92,6 +92,42 @@ def of_saved(x):
         return with_prediction(rc.readRDS(f"{folder}/fit.rds"), x)
 
 
+def like(x, column):
+    return column if isinstance(x, pd.DataFrame) else np.asarray(column)
+
+
+def winners(shares):
+    return shares.idxmax(axis=1) if isinstance(shares, pd.DataFrame) else shares.argmax(axis=1)
+
+
+TREE_TOOLS = {
+    "cor_bakers_gamma",
+    "cor_cophenetic",
+    "cor_dendlist",
+    "cut",
+    "dendlist",
+    "entanglement",
+    "hkmeans_tree",
+    "pltree",
+    "rect_hclust",
+    "tanglegram",
+    "untangle",
+}
+OF_COMPONENTS = {
+    "fviz_contrib",
+    "fviz_cos2",
+    "fviz_pca_biplot",
+    "fviz_pca_ind",
+    "fviz_pca_var",
+    "fviz_screeplot",
+    "get_eig",
+    "get_eigenvalue",
+    "get_pca_var",
+    "screeplot",
+    "fviz_mclust",
+    "fviz_mclust_bic",
+    "kNNdistplot",
+}
 PER_ROW = {
     "agnes": lambda x: [rc.cutree(rc.agnes(x), 3)],
     "as_dist": lambda x: [rc.pam(rc.as_dist(rc.dist(x)), 3).cluster],
@@ -118,8 +154,25 @@ PER_ROW = {
     **dict.fromkeys(("readRDS", "saveRDS"), of_saved),
     "silhouette": lambda x: [rc.silhouette(rc.pam(x, 3), data=x)["cluster"]],
     "sortSilhouette": of_sorted,
+    "as_dendrogram": lambda x: [rc.cutree(rc.as_dendrogram(tree(x)), 3)],
+    "cmdscale": lambda x: [like(x, bands(first_column(rc.cmdscale(rc.dist(x)))))],
+    "dbscan": lambda x: with_prediction(rc.dbscan(x, 8, 3), x),
+    "fanny": lambda x: [(fit := rc.fanny(x, 3)).cluster, winners(fit.membership)],
+    "hkmeans": lambda x: of_kmeans(rc.hkmeans(x, 3), x),
+    "Mclust": lambda x: [*with_prediction(fit := rc.Mclust(x, 3, "EII"), x), winners(fit.z)],
+    "NbClust": lambda x: [rc.NbClust(x, method="average", max_nc=4, index="ch").Best_partition],
+    "pamk": lambda x: [rc.pamk(x, [2, 3]).pamobject.cluster],
+    "princomp": lambda x: [bands(first_column(rc.princomp(x).scores))],
+    "reorder": lambda x: [rc.cutree(rc.reorder(rc.as_dendrogram(tree(x)), np.arange(N)), 3)],
+    **dict.fromkeys(
+        ("PCA", "get_pca_ind"),
+        lambda x: [like(x, bands(first_column(rc.get_pca_ind(rc.PCA(x, graph=False)).coord)))],
+    ),
 } | dict.fromkeys(
-    {"clusGap", "cluster_stats", "data", "get_clust_tendency", "maxSE", "medoids", "nbclust"}
+    TREE_TOOLS
+    | OF_COMPONENTS
+    | {"adjustedRandIndex", "calinhara", "clusplot", "heatmap", "kNNdist", "sample_n"}
+    | {"clusGap", "cluster_stats", "data", "get_clust_tendency", "maxSE", "medoids", "nbclust"}
     | {"fviz_dend", "fviz_dist", "fviz_eig", "fviz_gap_stat", "fviz_nbclust", "fviz_silhouette"}
     | {"rnorm", "runif", "sample", "sample_int", "set_seed", "read_csv"}
 )
@@ -192,8 +245,36 @@ MATCHED = {
         rc.silhouette(mix(by_row(df)), data=df),
         rc.silhouette(mix(by_row(df)), rc.dist(df)),
     ],
+    "adjustedRandIndex": lambda df, mix: rc.adjustedRandIndex(by_row(df), mix(by_row(df) % 2)),
+    "calinhara": lambda df, mix: rc.calinhara(df, mix(by_row(df))),
+    "clusplot": lambda df, mix: rc.clusplot(df, mix(by_row(df))).data["cluster"],
+    "cor_cophenetic": lambda df, mix: round(
+        rc.cor_cophenetic(rc.as_dendrogram(tree(df)), tree(mix(df))), 12
+    ),
+    "dbscan": lambda df, mix: rc.dbscan(df, 2, 7, mix(by_row(df))).predict(columns(mix, df)),
+    "fanny": lambda df, mix: (
+        rc.fanny(
+            df, 2, iniMem_p=mix(pd.concat([by_row(df), 6 - by_row(df)], axis=1) / 6), maxit=600
+        ).membership
+    ),
+    "fviz_pca_ind": lambda df, mix: rc.fviz_pca_ind(
+        rc.prcomp(df), habillage=mix(by_row(df))
+    ).data.astype(str),
+    "fviz_pca_var": lambda df, mix: rc.fviz_pca_var(
+        rc.prcomp(df), col_var=mix(by_column(df))
+    ).data.astype(str),
+    "hkmeans": predicted(rc.hkmeans),
+    "Mclust": predicted(rc.Mclust, modelNames="EEE"),
+    "NbClust": lambda df, mix: rc.NbClust(
+        df, rc.dist(mix(df)), None, 2, 4, "average", "ch"
+    ).All_index.round(3),
+    "princomp": lambda df, mix: rc.princomp(df).predict(columns(mix, df)),
+    "reorder": lambda df, mix: rc.reorder(rc.as_dendrogram(tree(df)), mix(by_row(df))).order,
+    "sample_n": lambda df, mix: rc.sample_n(df, 5, weight=mix(by_row(df))),
 } | dict.fromkeys(
-    {"as_hclust", "cophenetic", "cutree", "data", "dist", "get_clust_tendency", "get_dist"}
+    (TREE_TOOLS | OF_COMPONENTS) - {"cor_cophenetic", "fviz_pca_ind", "fviz_pca_var"}
+    | {"PCA", "as_dendrogram", "cmdscale", "get_pca_ind", "heatmap", "kNNdist", "pamk"}
+    | {"as_hclust", "cophenetic", "cutree", "data", "dist", "get_clust_tendency", "get_dist"}
     | {"fviz_dist", "fviz_eig", "fviz_gap_stat", "sample_int", "set_seed", "sortSilhouette"}
     | {"read_csv", "readRDS", "saveRDS"}
 )

@@ -123,7 +123,16 @@ def test_the_levels_of_a_categorical_column_still_serve_predict(tmp_path):
 def test_the_files_of_format_1_open_whole(name):
     expected, found = made(name), rc.readRDS(FOLDER / "format-1" / f"{name}.rds")
     assert (type(found), str(found)) == (type(expected), str(expected))
-    if name in ("pam", "clara", "kmeans", "large_kmeans", "eclust kmeans"):
+    if name in (
+        "pam",
+        "clara",
+        "kmeans",
+        "large_kmeans",
+        "eclust kmeans",
+        "hkmeans",
+        "dbscan",
+        "Mclust",
+    ):
         assert found.predict(NEW_ROWS).equals(expected.predict(NEW_ROWS))
         assert found.cluster.equals(expected.cluster)
 

@@ -22,6 +22,8 @@ def test_a_users_script_checks_and_runs():
 
 def test_no_public_function_returns_any():
     for function in filter(inspect.isfunction, (getattr(rc, name) for name in rc.__all__)):
+        if function is rc.readRDS:  # as with pickle.load, only the file knows
+            continue
         for form in get_overloads(function) or [function]:
             returned = form.__annotations__["return"]
             members = get_args(returned) if get_origin(returned) in (Union, UnionType) else ()

@@ -111,3 +111,9 @@ def test_the_example_in_the_readme(capsys):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
     assert "S121 -1.531137  1.145057" in capsys.readouterr().out
+
+
+def test_each_kind_of_group_has_its_method(run):
+    agreement = run("beyond_kmeans")["agreement"]
+    assert agreement.idxmax().to_dict() == {"shapes": "dbscan", "long": "Mclust"}
+    assert agreement.max().min() > 0.9 > 0.5 > agreement.loc["kmeans"].max()

@@ -1,10 +1,53 @@
 """Principal axes."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from rcluster._runtime.arrays import Floats
 
 _BLOCK_ROWS = 2048
+
+
+class Decomposition(NamedTuple):
+    """Principal components of centred, perhaps scaled, rows. Only the first k are kept."""
+
+    variances: Floats  # of all the components
+    vectors: Floats  # (p, k)
+    scores: Floats | None  # (n, k)
+    spreads: Floats | None  # (p,): the variables' standard deviations
+    squares: Floats | None  # (n,): each row's squared distance from the centre
+
+    def of_variables(self) -> dict[str, Floats]:
+        """Return the variables' coordinates, correlations, cos2 and contributions in %."""
+        coord = self.vectors * np.sqrt(self.variances[: self.vectors.shape[1]])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            cor = coord / (np.nan if self.spreads is None else self.spreads[:, None])
+        return {"coord": coord, "cor": cor, "cos2": cor**2, "contrib": 100 * self.vectors**2}
+
+    def of_rows(self) -> dict[str, Floats]:
+        """Return the rows' coordinates, their squared cosines, and their contributions in %."""
+        if self.scores is None:
+            raise ValueError("this fit has kept no scores of its rows")
+        (n, k), squares = self.scores.shape, self.scores**2
+        with np.errstate(divide="ignore", invalid="ignore"):
+            cos2 = squares / (np.nan if self.squares is None else self.squares[:, None])
+            contrib = 100 * squares / (n * self.variances[:k])
+        return {"coord": self.scores, "cos2": cos2, "contrib": contrib}
+
+
+def decomposition(
+    variables: Floats, divisor: int, kept: int, signs_by: Callable[[Floats], Floats] | None = None
+) -> Decomposition:
+    """Decompose `variables` (p, n); a vector is negated where `signs_by` is negative."""
+    values, vectors = principal_axes(variables.T)
+    vectors = vectors[:, :kept]
+    if signs_by is not None:
+        vectors = vectors * np.where(signs_by(vectors) < 0, -1, 1)
+    spreads = np.sqrt(np.einsum("ij,ij->i", variables, variables) / divisor)
+    squares = np.einsum("ij,ij->j", variables, variables)
+    return Decomposition(values**2 / divisor, vectors, variables.T @ vectors, spreads, squares)
 
 
 def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
@@ -22,3 +65,41 @@ def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
         rows = np.vstack([rows[:p], folded, np.zeros((p, p))])
     _, values, vectors = np.linalg.svd(rows, full_matrices=False)
     return values, vectors.T
+
+
+class Scaled(NamedTuple):
+    """The outcome of classical scaling (Torgerson 1958)."""
+
+    points: Floats  # (n, at most k)
+    eigenvalues: Floats  # all n, falling
+    centred: Floats  # the squared distances, with the means of rows and columns taken out
+    constant: float  # that was added to the distances
+    fits: Floats  # the share of the eigenvalues' sizes, and of the positive ones, that is kept
+
+
+def classical_scaling(distances: Floats, k: int, adds: bool) -> Scaled:
+    """Place objects by a square matrix, after Cailliez's (1983) constant if `adds`."""
+    from scipy.linalg import eigh
+
+    n, constant = len(distances), 0.0
+    if adds:
+        blocks = [
+            [np.zeros((n, n)), -_doubly_centred(distances**2)],
+            [-np.eye(n), 2 * _doubly_centred(distances)],
+        ]
+        constant = float(np.linalg.eigvals(np.block(blocks)).real.max())
+        distances = distances + constant * (1 - np.eye(n))
+    centred = _doubly_centred(distances**2)
+    values, vectors = eigh(-centred / 2, driver="evr", check_finite=False)  # with R's signs, mostly
+    values, kept = values[::-1], np.flatnonzero(values[::-1][:k] > 0)
+    fits = values[kept].sum() / np.array(
+        [np.abs(values).sum() or 1, np.maximum(values, 0).sum() or 1]
+    )
+    return Scaled(
+        vectors[:, ::-1][:, kept] * np.sqrt(values[kept]), values, centred, constant, fits
+    )
+
+
+def _doubly_centred(matrix: Floats) -> Floats:
+    matrix = matrix - matrix.mean(axis=1, keepdims=True)
+    return matrix - matrix.mean(axis=0)

@@ -54,6 +54,7 @@ def clusGap(
     FUNcluster : callable
         `kmeans`, `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and
         returns labels or an object that holds them. Other functions are called one at a time.
+        As in R, ``FUN=`` is short for it.
     K_max : int
         The largest number of clusters to try.
     B : int

@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 
 from rcluster._api.clara import clara
 from rcluster._api.clus_gap import clusGap
+from rcluster._api.fanny import fanny
 from rcluster._api.hcut import TREE_FUNCTIONS, hcut
 from rcluster._api.kmeans import kmeans
 from rcluster._api.pam import pam
@@ -15,6 +16,7 @@ from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.public import current_call, public
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.fanny import Fanny
 from rcluster._results.kmeans import Kmeans
 from rcluster._results.pam import Pam
 from rcluster._results.partition import Extras, Partition
@@ -22,7 +24,7 @@ from rcluster._results.trees import Agnes, Diana, Hclust, Tree
 from rcluster._runtime.conditions import warn_of_repair
 from rcluster._runtime.options import settings
 
-_CLUSTERERS: dict[str, Any] = {"kmeans": kmeans, "pam": pam, "clara": clara}
+_CLUSTERERS: dict[str, Any] = {"kmeans": kmeans, "pam": pam, "clara": clara, "fanny": fanny}
 
 
 # fmt: off
@@ -37,6 +39,8 @@ def eclust(
 def eclust(x: Any, FUNcluster: Literal["pam"], *args: Any, **options: Any) -> Pam: ...
 @overload
 def eclust(x: Any, FUNcluster: Literal["clara"], *args: Any, **options: Any) -> Clara: ...
+@overload
+def eclust(x: Any, FUNcluster: Literal["fanny"], *args: Any, **options: Any) -> Fanny: ...
 @overload
 def eclust(x: Any, FUNcluster: Literal["hclust"], *args: Any, **options: Any) -> Hclust: ...
 @overload
@@ -68,7 +72,7 @@ def eclust(
     ----------
     x : array-like of shape (n, n_variables), or Dissimilarity
         Distances need `k`. As in R, "kmeans" takes their matrix for rows.
-    FUNcluster : {"kmeans", "pam", "clara", "hclust", "agnes", "diana"}
+    FUNcluster : {"kmeans", "pam", "clara", "fanny", "hclust", "agnes", "diana"}
     k : int, optional
         By default the gap statistic chooses it. For "kmeans" it can be the first centres.
     k_max, nboot, verbose

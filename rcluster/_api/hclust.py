@@ -19,7 +19,7 @@ from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import DiffersFromR, warn
 from rcluster._runtime.memory import require_memory
 
-_METHODS = {
+METHODS = {
     "ward.D": linkage.WARD,
     "single": linkage.SINGLE,
     "complete": linkage.COMPLETE,
@@ -56,7 +56,7 @@ def hclust(d: Dissimilarity, method: str = "complete", members: ArrayLike | None
     """
     if method == "ward":
         warn('The "ward" method has been renamed to "ward.D"; note new "ward.D2"')
-    method = choice("method", "ward.D" if method == "ward" else method, _METHODS)
+    method = choice("method", "ward.D" if method == "ward" else method, METHODS)
     if not isinstance(d, Dissimilarity):
         raise TypeError(
             "'d' must be dissimilarities: use dist(x) for rows, or as_dist for a matrix"
@@ -67,7 +67,7 @@ def hclust(d: Dissimilarity, method: str = "complete", members: ArrayLike | None
     sizes = None if members is None else real_numbers("members", members)
     if sizes is not None and (sizes.shape != (d.Size,) or not np.isfinite(sizes).all()):
         raise ValueError(f"invalid length of members: there must be {d.Size}, all finite")
-    joins = joined(d.values, d.Size, linkage.Rule(_METHODS[method]), sizes)
+    joins = joined(d.values, d.Size, linkage.Rule(METHODS[method]), sizes)
     merge = merge_table(joins.names)
     return Hclust(
         merge, joins.heights, leaf_order(merge) + 1, d._rows, method, d.method, _call=current_call()

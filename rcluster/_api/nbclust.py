@@ -30,7 +30,7 @@ _UNMEASURABLE = "some distances are missing or infinite, so the clusterings cann
 @public(None)
 def nbclust(
     x: Any,
-    FUNcluster: Clusterer,
+    FUNcluster: Clusterer | None = None,
     method: str = "silhouette",
     diss: Any = None,
     k_max: int = 10,
@@ -50,7 +50,7 @@ def nbclust(
     x : array-like of shape (n, n_variables), or Dissimilarity
     FUNcluster : callable
         `kmeans`, `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and
-        returns labels or an object that holds them.
+        returns labels or an object that holds them. As in R, ``FUN=`` is short for it.
     method : {"silhouette", "wss", "gap_stat"}
         The mean silhouette width of all rows, the total within-cluster sum of squares, or the
         statistic of `clusGap`.
@@ -76,6 +76,11 @@ def nbclust(
     >>> rc.nbclust(rc.data("ruspini"), rc.pam).k
     4
     """
+    if FUNcluster is None or options.keys() & {"min_nc", "max_nc", "index", "distance"}:
+        raise TypeError(
+            "nbclust scores one clusterer, as in nbclust(x, rc.kmeans, k_max=10). The vote of 30 "
+            'indices, with method="kmeans", min_nc, max_nc and index, is NbClust'
+        )
     method = choice("method", method, ("silhouette", "wss", "gap_stat"))
     refuse_if_condensed(x)
     source = x if isinstance(x, Dissimilarity) else read_rows(x, FUNcluster, options)

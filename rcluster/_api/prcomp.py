@@ -75,7 +75,20 @@ def prcomp(
         raise ValueError("'rank_' and 'tol' must leave at least one component")
     rotation = vectors[:, :kept]
     scores = table.variables.T @ rotation if retx else None
+    whole = None
+    if kept < values.size:  # what the other components hold cannot be worked out later
+        whole = (
+            np.linalg.norm(table.variables, axis=1) / math.sqrt(max(1, table.n - 1)),
+            np.square(table.variables).sum(axis=0),
+        )
     sdev = values / math.sqrt(max(1, table.n - 1))
     return Prcomp(
-        sdev, rotation, used.get("center"), used.get("scale"), scores, table.rows, table.schema
+        table.rows,
+        table.schema,
+        sdev,
+        rotation,
+        used.get("center"),
+        used.get("scale"),
+        scores,
+        whole,
     )

@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from rcluster._inputs.arguments import choice, real_numbers, whole_number
 from rcluster._inputs.names import matched
 from rcluster._inputs.public import public
+from rcluster._r_objects.plain import plain_value
 from rcluster._rbase import LARGEST_INTEGER
 from rcluster._rbase.deviates import fill_normal, fill_uniform
 from rcluster._rbase.sampling import sample_indices
-from rcluster._rbase.stream import ROUNDING, stream
+from rcluster._rbase.stream import reseed, stream
 from rcluster._rbase.weighted_sampling import sample_weighted
 from rcluster._runtime.arrays import Bools, Floats, Ints
 from rcluster._runtime.conditions import RWarning, warn
@@ -56,7 +58,7 @@ def own_seed(seed: int) -> Iterator[None]:
     """Seed the stream for a ``with`` block, keeping its sample kind, and then put it back."""
     with stream as state:
         saved = state.copy()
-        stream.seed(_checked_seed(seed), bool(state[ROUNDING]))
+        reseed(_checked_seed(seed))
         try:
             yield
         finally:
@@ -194,6 +196,40 @@ def sample(
     if population.size == 1 and population.dtype.kind in "iuf" and population[0] >= 1:
         return sample_int(population.item(), size, replace, prob)
     return population[sample_int(population.size, size, replace, prob) - 1]
+
+
+def _numbers_in(rows: pd.DataFrame) -> Floats:
+    return rows.select_dtypes("number").to_numpy(np.float64, na_value=np.nan).ravel()
+
+
+@public("dplyr", ours=_numbers_in, theirs=lambda rows: _numbers_in(plain_value(rows)))
+def sample_n(
+    tbl: pd.DataFrame, size: int, replace: bool = False, weight: Any = None
+) -> pd.DataFrame:
+    """Draw rows, as dplyr's ``sample_n`` does. They keep their index.
+
+    Parameters
+    ----------
+    tbl : pandas.DataFrame
+    size : int
+    replace : bool
+    weight : str or array-like of shape (n,), optional
+        The rows' weights, or the column that holds them.
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> rc.set_seed(123)
+    >>> rc.sample_n(rc.data("USArrests"), 2).index.tolist()
+    ['New Mexico', 'Iowa']
+    """
+    if not isinstance(tbl, pd.DataFrame):
+        raise TypeError(f"'tbl' must be a pandas frame, not a {type(tbl).__name__}")
+    weights = tbl[weight] if isinstance(weight, str) else matched(weight, tbl, "'weight' and 'tbl'")
+    return tbl.iloc[sample_int(len(tbl), size, replace, weights) - 1]
 
 
 def _checked_seed(seed: int) -> int:

@@ -69,8 +69,8 @@ def read_csv(
     Examples
     --------
     >>> import io
-    >>> rc.read_csv(io.StringIO("size;note\n1,5;\n;NA"), sep=";", dec=",").to_dict("list")
-    {'size': [1.5, nan], 'note': ['', nan]}
+    >>> rc.read_csv(io.StringIO("size;note\n1,5;None"), sep=";", dec=",").to_dict("list")
+    {'size': [1.5], 'note': ['None']}
     """
     for name, text in (("sep", sep or " "), ("quote", quote or " "), ("dec", dec)):
         if not (isinstance(text, str) and len(text) == 1 and text.isascii()):

@@ -20,7 +20,7 @@ from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.labels import read_labels
 from rcluster._results.measure import Measure
-from rcluster._results.medoid_partition import MedoidPartition
+from rcluster._results.medoid_partition import PartitionOfClusterPackage
 from rcluster._results.silhouette import Silhouette, silhouette_of
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
@@ -77,7 +77,7 @@ def silhouette(
         return _of_clara(x, dist if second_is_full else full, subset)
     if was_given("full") or subset is not None:
         raise TypeError("'full' and 'subset' apply only to a result of clara, without 'data'")
-    if isinstance(x, MedoidPartition) and data is None:
+    if isinstance(x, PartitionOfClusterPackage) and data is None:
         return _stored(x)
 
     labels = read_labels(x, "x")
@@ -145,7 +145,7 @@ def sortSilhouette(object: Silhouette) -> Silhouette:
     return object._with(iOrd=np.arange(1, len(object) + 1)) if object.iOrd is None else object
 
 
-def _stored(fit: MedoidPartition) -> Silhouette:
+def _stored(fit: PartitionOfClusterPackage) -> Silhouette:
     if fit.silinfo is None:
         raise ValueError("invalid partition object: a fit with one cluster has no silhouette")
     return fit.silinfo._silhouette

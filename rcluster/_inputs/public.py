@@ -35,8 +35,14 @@ class public:
         R's, if that is not the same.
     underscored : tuple of str
         The arguments whose underscores are not dots in R.
+    dotted : tuple of str
+        Those whose underscores are dots here, though not in another function.
     tolerance : float
         How far numbers may be from R's, as a share of the largest in their component.
+    slack : float
+        And beyond that, if the function rounds them: a half can fall either way.
+    elsewhere : tuple, optional
+        Another package that has it, and the keywords that select that one.
     compared : tuple of str
         If not the whole result and its printout, then the numbers at these paths, such as
         ``"silinfo$avg.width"``. Paths with blanks between them are in one unit.
@@ -62,6 +68,9 @@ class public:
     names_columns: bool = False
     repeats_warnings: bool = False
     sweep: Callable[..., Any] | None = None
+    slack: float = 0
+    elsewhere: tuple[str, tuple[str, ...]] | None = None
+    dotted: tuple[str, ...] = ()
 
     # While a script is validated, this makes each call: (function, args, kwargs, make_it).
     observer: ClassVar[Callable[..., Any] | None] = None
@@ -74,7 +83,9 @@ class public:
         @functools.wraps(checked)
         def wrapper(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
             name = self.name or function.__name__
-            token = _current.set(Invocation(name, parameters, args, kwargs, sys._getframe(1)))
+            if "FUN" in kwargs and "FUNcluster" in parameters:
+                args, kwargs = _with_full_name(list(parameters), args, kwargs)
+            token = _current.set(Invocation(name, parameters, args, kwargs, self, sys._getframe(1)))
             try:
                 if public.observer is not None:
                     return public.observer(wrapper, args, kwargs, checked)
@@ -84,6 +95,29 @@ class public:
 
         vars(wrapper)["_record"] = self
         return wrapper
+
+
+def _with_full_name(parameters: list[str], args: Any, kwargs: Any) -> tuple[Any, Any]:
+    """Take ``FUN=`` for ``FUNcluster=``. As in R, arguments without names fill the other places."""
+    place, others = parameters.index("FUNcluster"), dict(kwargs)
+    clusterer = others.pop("FUN")
+    if "FUNcluster" in others:
+        raise TypeError("'FUN' is short for 'FUNcluster', so give only one of them")
+    if len(args) > place:
+        return (*args[:place], clusterer, *args[place:]), others
+    return args, {"FUNcluster": clusterer, **others}
+
+
+def synonym(function: Callable[_Parameters, _Result], name: str) -> Callable[_Parameters, _Result]:
+    """Return a public function under the second name that it has in R."""
+    inner = inspect.unwrap(function)
+    twin = functools.wraps(inner)(lambda *args, **kwargs: inner(*args, **kwargs))
+    twin.__name__ = twin.__qualname__ = name
+    return vars(function)["_record"](twin)
+
+
+def nothing(_result: Any) -> None:
+    """The `ours` of a figure for which R returns no numbers."""
 
 
 def record_of(function: object) -> public | None:
@@ -99,12 +133,15 @@ class Invocation:
     parameters: Any
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
+    record: public
     caller: FrameType | None = None
 
     @functools.cached_property
     def given(self) -> dict[str, Any]:
         """The arguments in the signature's order. None, where that is the default, is not given."""
-        given = dict(zip(self.parameters, self.args, strict=False)) | self.kwargs
+        named = [n for n, p in self.parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+        given = {unnamed(i) if i >= len(named) else named[i]: a for i, a in enumerate(self.args)}
+        given |= self.kwargs
         in_order = {name: given[name] for name in self.parameters if name in given} | given
         optional = {name for name, p in self.parameters.items() if p.default is None}
         return {n: value for n, value in in_order.items() if not (value is None and n in optional)}
@@ -114,9 +151,19 @@ class Invocation:
         """The call in R's syntax."""
         arguments = []
         for place, (name, value) in enumerate(self.given.items()):
-            spelt = r_name(name)
-            arguments.append((spelt, _shown(value, spelt, place == 0, self.caller)))
+            spelt = name.replace("_", ".") if name in self.record.dotted else r_name(name)
+            arguments.append(
+                (
+                    None if name == unnamed(place) else spelt,
+                    _shown(value, spelt, place == 0, self.caller),
+                )
+            )
         return Call(self.function, tuple(arguments))
+
+
+def unnamed(place: int) -> str:
+    """Return what an argument is called that no parameter names; `place` counts from 0."""
+    return f"argument_{place + 1}"
 
 
 _current: ContextVar[Invocation] = ContextVar("call")

@@ -42,7 +42,7 @@ def checks_types(function: Callable[_Parameters, _Result]) -> Callable[_Paramete
     signature, plain = inspect.signature(function), get_type_hints(function)
     checks = {name: _check_of(p.annotation) for name, p in signature.parameters.items()}
 
-    @functools.wraps(function)
+    @functools.wraps(function, updated=())
     def checked(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
         values = [checks[name](name, value) for name, value in zip(checks, args, strict=False)]
         named = {name: checks.get(name, _unchecked)(name, value) for name, value in kwargs.items()}

@@ -1,6 +1,7 @@
 """The cluster plot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -27,13 +28,18 @@ from rcluster._plot.projection import project
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.shapes import SYMBOLS, default_shapes
 from rcluster._plot.text import geom_r_text
-from rcluster._results.medoid_partition import MedoidPartition
+from rcluster._results.medoid_partition import PartitionOfClusterPackage
 from rcluster._runtime.conditions import warn
 
 _MOST_DEFAULT_LABELS = 2000
 
 
-@public_plot("x y")
+def _clustered_rows(plot: Any) -> pd.DataFrame:
+    """Return what R's figure has as its data, which is not the noise."""
+    return plot.data.dropna(subset="cluster")
+
+
+@replace(public_plot("x y"), ours=_clustered_rows)
 def fviz_cluster(
     object: Any,
     data: Any = None,
@@ -180,7 +186,11 @@ def fviz_cluster(
         mapping = aes(**dict.fromkeys({"color", "fill"} - border.keys(), "cluster"))
         vertices = outlines(points, ellipse_type, ellipse_level)
         layers.append(geom_polygon(mapping, vertices, alpha=ellipse_alpha, size=LINE / 2, **border))
-    if not isinstance(object, MedoidPartition) if show_clust_cent is None else show_clust_cent:
+    if (
+        not isinstance(object, PartitionOfClusterPackage)
+        if show_clust_cent is None
+        else show_clust_cent
+    ):
         size = 2 * pointsize * ("point" in geoms) if mean_point_size is None else mean_point_size
         layers.append(point_layer(centres(points), size=size, **symbols))
     if star_plot:

@@ -7,11 +7,13 @@ the journal and other palettes that the ggsci package collects.
 import functools
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import is_color_like, to_hex
+from matplotlib.colors import get_named_colors_mapping, is_color_like, to_hex
+from mizani._colors.named_colors import NAMED_COLORS
 from mizani.palettes import brewer_pal, hue_pal
 from plotnine import scale_color_manual, scale_fill_manual
 
@@ -33,12 +35,13 @@ _BREWER = {
         9,
     ),
 }
+_NUMBERED = ("#000000", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 _GAMMA = 2.2
 
 
 def r_colour(colour: Any) -> str:
     """Return a colour in hexadecimal, reading names as R does: its "green" is not the web's."""
-    named = _by_r_name(colour) if isinstance(colour, str) else None
+    named = in_r_words(colour)
     if named is None and not is_color_like(colour):
         raise ValueError(f"{colour!r} is not a colour or the name of a palette")
     # An opacity of FF is dropped, since in plotnine it would override a layer's alpha.
@@ -46,9 +49,26 @@ def r_colour(colour: Any) -> str:
     return (full[:7] if full.endswith("ff") else full).upper()
 
 
+def in_r_words(colour: Any) -> str | None:
+    """Return the colour if it is one of R's names or numbers, of which 0 is transparent."""
+    if isinstance(colour, str) and not colour.isdecimal():
+        return _by_r_name(colour)
+    if not isinstance(colour, str | Real) or isinstance(colour, bool) or not float(colour) >= 0:
+        return None
+    return (
+        _NUMBERED[(int(float(colour)) - 1) % len(_NUMBERED)] if float(colour) >= 1 else "#FFFFFF00"
+    )
+
+
+def teach_r_names() -> None:
+    """Add the names that they lack to matplotlib and mizani, for gradients and themes."""
+    for table in (get_named_colors_mapping(), NAMED_COLORS):
+        table.update({name: code for name, code in _table("colours").items() if name not in table})
+
+
 def is_colour(name: str) -> bool:
     """Tell a single colour from the name of a palette; "gray" counts as the colour."""
-    return _by_r_name(name) is not None or is_color_like(name)
+    return in_r_words(name) is not None or is_color_like(name)
 
 
 def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
@@ -66,6 +86,18 @@ def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
         name = f"palette {palette!r}" if isinstance(palette, str) else "'palette'"
         raise ValueError(f"{name} has {len(colours)} colours, too few for {k} clusters")
     return [r_colour(colour) for colour in colours[:k]]
+
+
+def ramp_colours(colours: Palette) -> list[str]:
+    """Return the stops of a gradient. One colour is led up to from white; a palette gives three."""
+    if isinstance(colours, str):
+        return (
+            ["#FFFFFF", r_colour(colours)]
+            if is_colour(colours)
+            else [*map(r_colour, _named(colours, 3)[:3])]
+        )
+    stops = [*map(r_colour, colours or ("#132B43", "#56B1F7"))]
+    return stops if len(stops) > 1 else ["#FFFFFF", *stops]
 
 
 def colour_scales(palette: Palette, labels: pd.Index) -> list[Any]:

@@ -25,17 +25,36 @@ from rcluster._api.hclust import as_hclust, cutree
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import matched
 from rcluster._plot.colours import Palette, is_colour, palette_colours, r_colour
-from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Title, line_type, public_plot
-from rcluster._plot.leaves import geom_group_boxes, geom_leaf_names
-from rcluster._plot.legibility import LINE_INCHES, at_least
+from rcluster._plot.figure import (
+    LINE,
+    POINTS_PER_SIZE,
+    Finish,
+    Limits,
+    Title,
+    line_type,
+    public_plot,
+)
+from rcluster._plot.leaves import (
+    MOST_DEFAULT_LABELS,
+    geom_group_boxes,
+    geom_leaf_names,
+    inches_for_names,
+)
+from rcluster._plot.legibility import at_least
 from rcluster._plot.rplot import RPlot
-from rcluster._plot.tree_geometry import bent, count_below, geometry, on_a_circle, rectangles
+from rcluster._plot.tree_geometry import (
+    bent,
+    count_below,
+    geometry,
+    leaf_names,
+    on_a_circle,
+    rectangles,
+)
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import warn, warn_of_repair
 from rcluster._runtime.options import settings
 
-_MOST_DEFAULT_LABELS = 2000
 _UNDERSCORED = (
     *("k_colors", "show_labels", "color_labels_by_k", "label_cols", "labels_track_height"),
     *("rect_border", "rect_lty", "rect_fill", "lower_rect"),
@@ -71,6 +90,11 @@ def fviz_dend(
     ylab: Title = "Height",
     ggtheme: theme | None = None,
     colors_by_cluster: bool = False,
+    sub: str | None = None,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    as_ggplot: bool = True,
+    labels: Any = None,
 ) -> ggplot:
     """Draw a tree, as factoextra's ``fviz_dend`` does.
 
@@ -106,8 +130,12 @@ def fviz_dend(
         The bottom of the boxes.
     horiz : bool
         Whether the root is at the left.
-    main, xlab, ylab, ggtheme
-        As in `fviz_cluster`.
+    main, sub, xlab, ylab, xlim, ylim, ggtheme
+        As in `fviz_cluster`. The leaves stand at x = 1, 2, ...
+    as_ggplot : bool
+        Has no effect: the result always is one.
+    labels : sequence or False, optional
+        As in `pltree`.
     colors_by_cluster : bool
         Colour each group by its label in `cutree`, as the other plots do, not by its place.
 
@@ -123,12 +151,14 @@ def fviz_dend(
     """
     tree, circular = as_hclust(x), choice("type", type, ("rectangle", "circular")) == "circular"
     n, top = tree.order.size, float(tree.height.max())
+    show_labels = False if labels is False else show_labels
     k = _group_count(tree, k, h) if x._cut is None else x.nbclust
-    segments, leaf_groups = geometry(tree, k)
+    segments, leaf_groups = geometry(x, k)
     palette = palette if k_colors is None else k_colors
     by_label = any(isinstance(given, Mapping | pd.Series) for given in (palette, rect_border))
     ranks = _colour_ranks(tree, leaf_groups, colors_by_cluster or by_label)
     colours = np.array(["#000000", *_colours(palette, ranks)])
+    del segments["node"]
     segments["col"] = colours[segments.pop("group")]
 
     branches = aes("x", "y", xend="xend", yend="yend", color="col")
@@ -140,9 +170,11 @@ def fviz_dend(
         lineend="projecting",
     )
     layout = "circular" if circular else "across" if horiz else "down"
-    has_labels = n <= _MOST_DEFAULT_LABELS if show_labels is None else show_labels
+    has_labels = n <= MOST_DEFAULT_LABELS if show_labels is None else show_labels
     if has_labels:
-        leaves = _leaves(tree, circular, horiz).assign(col=colours[leaf_groups * color_labels_by_k])
+        leaves = _leaves(x, labels, circular, horiz).assign(
+            col=colours[leaf_groups * color_labels_by_k]
+        )
         if label_cols is not None:
             label_cols = _by_leaf(label_cols, tree)
             given = [r_colour(colour) for colour in np.atleast_1d(label_cols).tolist()]
@@ -170,14 +202,19 @@ def fviz_dend(
 
     if circular:
         main = xlab = ylab = False
-    plot += Finish(main, xlab, ylab, theme_classic() if ggtheme is None else ggtheme).parts()
+    look = theme_classic() if ggtheme is None else ggtheme
+    plot += Finish(main, xlab, ylab, look, sub or None, xlim=xlim, ylim=ylim).parts()
     bare = "xy" if circular else "y" if horiz else "x"
     hidden = [f"axis_{part}_{axis}" for axis in bare for part in ("text", "ticks_major")]
     plot += theme(**dict.fromkeys(["axis_line", *hidden], element_blank()))
     if has_labels:
-        plot += at_least(plot.theme, *_inches_for_names(n, layout))
+        plot += at_least(plot.theme, *inches_for_names(n, layout))
     if circular or horiz:
-        plot += [coord_fixed()] if circular else [coord_flip(), scale_y_reverse()]
+        plot += (
+            [coord_fixed()]
+            if circular
+            else [coord_flip(xlim, ylim and ylim[::-1]), scale_y_reverse()]  # type: ignore[arg-type]
+        )
     return plot
 
 
@@ -197,14 +234,6 @@ def _group_count(tree: Hclust, k: int | None, h: float | None) -> int | None:
     if k is not None and not 1 <= k <= tree.order.size:
         raise ValueError(f"'k' must be between 1 and {tree.order.size}")
     return k
-
-
-def _inches_for_names(n: int, layout: str) -> tuple[float, float]:
-    """Return the least width and height of a figure in which `n` names are legible."""
-    if layout == "circular":
-        return (side := n * LINE_INCHES / np.pi + 2.2), side
-    along = 1.1 * n * LINE_INCHES + 0.9
-    return (along, 0) if layout == "down" else (0, along)
 
 
 def _by_leaf(colours: Any, tree: Hclust) -> Any:
@@ -238,11 +267,11 @@ def _colours(palette: Any, ranks: Ints, quiet: bool = False) -> list[str]:
     return [colours[rank] for rank in ranks]
 
 
-def _leaves(tree: Hclust, circular: bool, horiz: bool) -> pd.DataFrame:
+def _leaves(tree: Tree, labels: Any, circular: bool, horiz: bool) -> pd.DataFrame:
     n, top = tree.order.size, float(tree.height.max())
-    names = tree._rows.or_numbers[tree.order - 1].to_flat_index().astype(str)
+    tips = tree._node_heights()[tree.order - 1] - (0.1 if top >= 1 else top / 100)
     leaves = pd.DataFrame(
-        {"x": np.arange(1.0, n + 1), "y": -0.1 if top >= 1 else -top / 100, "label": names}
+        {"x": np.arange(1.0, n + 1), "y": tips, "label": leaf_names(tree, labels)}
     )
     if not circular:
         return leaves.assign(angle=0 if horiz else 90, ha="left" if horiz else "right")

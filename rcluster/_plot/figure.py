@@ -1,7 +1,9 @@
 """What all the figures share: ggplot2's units, themes and titles."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from operator import attrgetter, itemgetter
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -20,6 +22,7 @@ from rcluster._inputs.arguments import choice, pair
 from rcluster._inputs.public import public
 
 LINE = 1.204  # plotnine's size for a ggplot2 linewidth of 1
+BASE_LINE = 0.423  # and for base R's line of 0.75 points
 POINTS_PER_SIZE = 72.27 / 25.4  # ggplot2 sizes are millimetres
 _DATA_IN_R = itemgetter("data")
 _LINE_TYPES = {
@@ -50,10 +53,13 @@ def plain(text: object) -> str:
 
 
 def line_type(lty: int | str) -> Any:
-    """Return the dashes of one of R's line types, given by number or by name."""
+    """Return the dashes of one of R's line types: a number, a name, or lengths in hexadecimal."""
     names = list(_LINE_TYPES)
-    name = names[lty] if isinstance(lty, int) and 0 <= lty < len(names) else lty
-    return _LINE_TYPES[choice("the line type", name, names)]
+    if isinstance(lty, Real) and lty >= 0:
+        return _LINE_TYPES[names[int(lty) and (int(lty) - 1) % 6 + 1]]
+    if isinstance(lty, str) and re.fullmatch("([1-9A-Fa-f]{2}){1,4}", lty):
+        return 0, tuple(int(digit, 16) for digit in lty)
+    return _LINE_TYPES[choice("the line type", lty, names)]
 
 
 def theme_named(name: str) -> theme | None:
@@ -112,3 +118,12 @@ class Finish:
         parts = [labs(**shown), self.ggtheme + theme(**settings)]
         limits: dict[str, Any] = {"xlim": self.xlim, "ylim": self.ylim}
         return [*parts, coord_cartesian(**limits)] if self.xlim or self.ylim else parts
+
+
+def base_theme() -> theme:
+    """Return the look of R's base graphics: no grid, and a bold title in the middle."""
+    return theme_classic(base_size=12) + theme(
+        axis_text=element_text(color="black", size=11),
+        plot_title=element_text(ha="center", weight="bold"),
+        plot_caption=element_text(ha="center", size=12),
+    )

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from plotnine import geom_rect
 
-from rcluster._plot.legibility import BeforeDrawing, line_height
+from rcluster._plot.legibility import LINE_INCHES, BeforeDrawing, line_height
 from rcluster._plot.text import Labels, geom_r_text
 
+MOST_DEFAULT_LABELS = 2000
 _MOST_OF_PANEL = 0.45  # that names may take; longer ones get smaller letters
 _MEASURED = 20  # the names with the most letters
 _MARGIN = 0.5  # past the longest name, in lines
@@ -73,7 +74,7 @@ class _LeafNames(Labels):
             depth = int(self._layout == "down")  # the axis of the heights
             apart = np.abs(np.diff(anchors[:, 1 - depth])).min(initial=math.inf) / line
             share = min(1, apart, _MOST_OF_PANEL * axes.bbox.size[depth] / length)
-            _deepen(axes, depth, rows["xy"[depth]].iloc[0], share * length / axes.bbox.size[depth])
+            _deepen(axes, depth, rows["xy"[depth]].min(), share * length / axes.bbox.size[depth])
         self.data = self.data.assign(size=share * self._sizes)
 
 
@@ -90,3 +91,11 @@ def _deepen(axes: Any, depth: int, start: float, part: float) -> None:
         for path in boxes.get_paths():
             heights = towards * path.vertices[:, depth]
             path.vertices[heights < start, depth] = towards * min(end, heights.min())
+
+
+def inches_for_names(n: int, layout: str) -> tuple[float, float]:
+    """Return the least width and height of a figure in which `n` names are legible."""
+    if layout == "circular":
+        return (side := n * LINE_INCHES / np.pi + 2.2), side
+    along = 1.1 * n * LINE_INCHES + 0.9
+    return (along, 0) if layout == "down" else (0, along)

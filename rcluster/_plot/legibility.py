@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
+from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 from plotnine import theme
 from plotnine.options import get_option
 
 LEGIBLE_SIZE = 7  # points
 LINE_INCHES = 1.25 * LEGIBLE_SIZE / 72  # what a name of that size takes along its axis
+_MEASURED = 20  # the names with the most letters
 _LARGEST_FIGURE = 24  # inches; plotnine refuses more than 25
 
 
@@ -55,3 +58,11 @@ def fit_tick_labels(axes: Any, renderer: Any) -> None:
             share = abs((second - first)[side] * math.sin(slant)) / line_height(labels[0], renderer)
             for label in labels if 0 < share < 1 else ():
                 label.set_fontsize(share * float(label.get_fontsize()))
+
+
+def name_room(names: Sequence[str], size: float, inches: float) -> tuple[float, float]:
+    """Return the size at which `names` fit along `inches`, up to `size`, and their depth."""
+    size, font = min(size, 72 * inches / (1.2 * len(names))), FontProperties(size=size)
+    longest = sorted(names, key=len)[-_MEASURED:]
+    width = max(text_to_path.get_text_width_height_descent(n, font, False)[0] for n in longest)
+    return size, (width / font.get_size() + 1) * size / 72

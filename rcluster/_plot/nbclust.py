@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_errorbar, geom_line, ggplot, scale_x_discrete
+from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot, scale_x_discrete
 
 from rcluster._api.nbclust import count_by_gap, nbclust
 from rcluster._api.sweeps import Clusterer
@@ -14,9 +14,10 @@ from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import LINE, Finish, public_plot, publication_theme
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
-from rcluster._plot.rules import geom_dashed_vline
+from rcluster._plot.votes import index_curves, vote_bars
 from rcluster._results.cluster_count import ClusterCount
 from rcluster._results.gap import ClusGap
+from rcluster._results.votes import NbClustResult
 
 _MOST_TICKS = 25  # more numbers would run into one another
 _SCORE_TITLES = {
@@ -26,7 +27,7 @@ _SCORE_TITLES = {
 }
 
 
-@public_plot("y gap SE.sim")
+@public_plot("y gap SE.sim freq")
 def fviz_nbclust(
     x: Any,
     FUNcluster: Clusterer | None = None,
@@ -49,10 +50,11 @@ def fviz_nbclust(
     Parameters
     ----------
     x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE, **options
-        As in `nbclust`, which gives the same figures without a plot. `x` can also be its result.
+        As in `nbclust`, which gives the same figures without a plot. `x` can also be its result,
+        or that of `NbClust`, whose votes are then drawn as bars.
     linecolor : str
     barfill, barcolor, print_summary
-        Have no effect on these methods, as in R.
+        Only for the votes of `NbClust`.
     mark_optimal : bool, optional
         Whether to mark the favoured k with a dashed line; by default yes, except for "wss".
 
@@ -69,6 +71,10 @@ def fviz_nbclust(
     colour = r_colour(linecolor)
     if isinstance(x, ClusterCount):
         return _curve(x, colour, mark_optimal)
+    if isinstance(x, NbClustResult):
+        if options.get("index") is not None:
+            return index_curves(x, options["index"])
+        return vote_bars(x, r_colour(barfill), r_colour(barcolor), print_summary)
     if FUNcluster is None:
         raise TypeError("'FUNcluster' is required: a function such as rc.kmeans or rc.pam")
     count = nbclust(x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE=maxSE, **options)
@@ -118,7 +124,7 @@ def _curve(count: ClusterCount, colour: str, marks: bool | None) -> ggplot:
     if count.gap_stat is not None:
         plot += geom_errorbar(aes(ymin="ymin", ymax="ymax", group=1), width=0.2, **line)
     if count.k is not None and (count.method != "wss" if marks is None else marks):
-        plot += geom_dashed_vline(xintercept=count.k, **line)
+        plot += geom_vline(xintercept=count.k, linetype=2, **line)
     if len(clusters) > _MOST_TICKS:
         every = 10 * math.ceil(len(clusters) / 100) if len(clusters) > 50 else 5
         plot += scale_x_discrete(breaks=list(clusters[every - 1 :: every]))

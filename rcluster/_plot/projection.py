@@ -14,8 +14,9 @@ from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
+from rcluster._results.dbscan import Dbscan
 from rcluster._results.labels import estimated, is_estimator, partition_in, read_labels
-from rcluster._runtime.arrays import Floats
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import warn
 
 
@@ -31,7 +32,7 @@ def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[i
     """Place the rows in a plane: two variables as they are, more on principal components."""
     own = fit.get("data") if isinstance(fit, Mapping) else None
     if (partition := partition_in(fit)) is not None:
-        own = partition._data
+        own = None if isinstance(partition, Dbscan) and data is not None else partition._data
     if own is None and data is None:
         raise ValueError("'data' is required, since this clustering does not hold its rows")
     held = hold(data if own is None else own, "data")
@@ -93,8 +94,13 @@ def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats
     coordinates = np.full((2, table.n), np.nan)
     coordinates[:, complete] = vectors[:, chosen].T @ variables
     shares = 100 * values**2 / ((values**2).sum() or 1)
+    return coordinates, axis_titles(shares, chosen)
+
+
+def axis_titles(shares: Floats, chosen: Ints) -> tuple[str, str]:
+    """Name two components by their number and their percentage of the variance."""
     x, y = (f"Dim{j + 1} ({format_number(round_like_r(shares[j], 1))}%)" for j in chosen)
-    return coordinates, (x, y)
+    return x, y
 
 
 def _standardised(variables: Floats, names: Names) -> Floats:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from plotnine import element_text, ggplot, guides, theme
 
 from rcluster._plot.legibility import BeforeDrawing, fit_tick_labels
+from rcluster._plot.vocabulary import read_as_r
 
 _NO_LAYOUT_ENGINE = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 
@@ -26,6 +27,10 @@ class RPlot(ggplot):
         if not (is_aligned or self.theme.T.is_blank("plot_title")):
             self.theme = self.theme + theme(plot_title=element_text(ha="left"))
         return super().draw(show=show)
+
+    def _build(self) -> None:
+        read_as_r(self)
+        super()._build()  # type: ignore[no-untyped-call]
 
     def _draw_layers(self) -> None:
         super()._draw_layers()  # type: ignore[no-untyped-call]

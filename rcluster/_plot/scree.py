@@ -4,24 +4,36 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_col, geom_line, ggplot, theme, theme_minimal
+from plotnine import aes, element_blank, geom_col, geom_line, ggplot, theme, theme_minimal
 
+from rcluster._api.components import components_in
 from rcluster._inputs import arguments
+from rcluster._inputs.public import current_call, nothing, public, synonym
 from rcluster._inputs.signatures import Count
 from rcluster._plot.colours import r_colour
-from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Limits, Title, public_plot
+from rcluster._plot.figure import (
+    BASE_LINE,
+    LINE,
+    POINTS_PER_SIZE,
+    Finish,
+    Limits,
+    Title,
+    base_theme,
+    public_plot,
+)
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.text import geom_r_text
+from rcluster._printing.calls import Symbol
 from rcluster._printing.numbers import format_number, round_like_r
-from rcluster._results.components import Prcomp
+from rcluster._results.components import Components, Princomp
 
 _TITLES = {"variance": "Percentage of explained variances", "eigenvalue": "Eigenvalue"}
 
 
 @public_plot("eig")
 def fviz_eig(
-    X: Prcomp,
+    X: Components,
     choice: str = "variance",
     geom: str | Sequence[str] = ("bar", "line"),
     barfill: str = "steelblue",
@@ -29,8 +41,10 @@ def fviz_eig(
     linecolor: str = "black",
     ncp: Count = 10,
     addlabels: bool = False,
+    hjust: float = 0,
     *,
     main: Title = "Scree plot",
+    title: Title = None,
     xlab: Title = "Dimensions",
     ylab: Title = None,
     ggtheme: theme | None = None,
@@ -40,7 +54,7 @@ def fviz_eig(
 
     Parameters
     ----------
-    X : Prcomp
+    X : result of prcomp, princomp or PCA
     choice : {"variance", "eigenvalue"}
     geom : {"bar", "line"} or both
     barfill, barcolor, linecolor : str
@@ -48,7 +62,9 @@ def fviz_eig(
         The most components to show.
     addlabels : bool
         Whether to write each figure above its bar.
-    main, xlab, ylab, ggtheme, ylim
+    hjust : float
+        Has no effect: the labels are centred over their points.
+    main, title, xlab, ylab, ggtheme, ylim
         As in `fviz_cluster`.
 
     Returns
@@ -61,9 +77,8 @@ def fviz_eig(
     >>> rc.fviz_eig(rc.prcomp(rc.data("USArrests"), scale_=True)).data["eig"].round(1).tolist()
     [62.0, 24.7, 8.9, 4.3]
     """
-    if not isinstance(X, Prcomp):
-        raise TypeError(f"'X' must be a result of prcomp, not a {type(X).__name__}")
-    choice, variances = arguments.choice("choice", choice, _TITLES), X.sdev**2
+    choice = arguments.choice("choice", choice, _TITLES)
+    variances = components_in(X, "X")._decomposition().variances
     geoms = {
         arguments.choice("geom", name, ("bar", "line")) for name in np.atleast_1d(geom).tolist()
     }
@@ -81,5 +96,61 @@ def fviz_eig(
         ]
         plot += geom_r_text(aes(label="text"), data.assign(text=texts), size=3.88 * POINTS_PER_SIZE)
     look = theme_minimal() if ggtheme is None else ggtheme
-    plot += Finish(main, xlab, _TITLES[choice] if ylab is None else ylab, look, ylim=ylim).parts()
+    plot += Finish(
+        main if title is None else title,
+        xlab,
+        _TITLES[choice] if ylab is None else ylab,
+        look,
+        ylim=ylim,
+    ).parts()
+    return plot
+
+
+fviz_screeplot = synonym(fviz_eig, "fviz_screeplot")
+
+
+@public("stats", ours=nothing)
+def screeplot(x: Components, npcs: Count = 10, type: str = "barplot", main: Title = None) -> ggplot:
+    """Plot the variance of each component, as R's ``screeplot`` and ``plot`` do.
+
+    Parameters
+    ----------
+    x : result of prcomp, princomp or PCA
+    npcs : int
+        The most components to show.
+    type : {"barplot", "lines"}
+    main : str, optional
+        By default, the name of the variable that holds `x`.
+
+    Returns
+    -------
+    plotnine.ggplot
+
+    Examples
+    --------
+    >>> pca = rc.prcomp(rc.data("USArrests"), scale_=True)
+    >>> pca.plot(type="l").data["variance"].round(2).tolist()
+    [2.48, 0.99, 0.36, 0.17]
+    """
+    has_bars = arguments.choice("type", type, ("barplot", "lines")) == "barplot"
+    variances = components_in(x, "x")._decomposition().variances[:npcs]
+    names = [f"{'Comp.' * isinstance(x, Princomp)}{j}" for j in range(1, variances.size + 1)]
+    plot = RPlot(
+        pd.DataFrame({"dim": pd.Categorical(names, names), "variance": variances}),
+        aes("dim", "variance"),
+    )
+    if has_bars:
+        plot += geom_col(fill="#BEBEBE", color="black", width=1 / 1.2, size=BASE_LINE)
+    else:
+        plot += [
+            geom_line(aes(group=1), size=BASE_LINE),
+            geom_r_point(shape=19, color="white", size=5),
+            geom_r_point(shape=1, size=2.5),
+        ]
+    held_as = current_call().arguments[0][1]
+    own = False if held_as == Symbol("x") else held_as.name  # type: ignore[attr-defined]
+    plot += Finish(own if main is None else main, False, "Variances", base_theme()).parts()  # type: ignore[arg-type]
+    plot += (
+        theme(axis_line_x=element_blank(), axis_ticks_major_x=element_blank()) if has_bars else None
+    )
     return plot

@@ -8,6 +8,7 @@ from plotnine import (
     element_blank,
     element_text,
     geom_col,
+    geom_hline,
     geom_ribbon,
     ggplot,
     scale_x_continuous,
@@ -22,7 +23,6 @@ from rcluster._plot.figure import LINE, Finish, Legend, Limits, Title, public_pl
 from rcluster._plot.legibility import LEGIBLE_SIZE, LINE_INCHES, at_least
 from rcluster._plot.points import RASTER_ABOVE
 from rcluster._plot.rplot import RPlot
-from rcluster._plot.rules import geom_dashed_hline
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._results.labels import partition_in
@@ -100,7 +100,7 @@ xlim, ylim
         style = {"size": LINE / 2, "outline_type": "full", "raster": len(data) > RASTER_ABOVE}
         plot += geom_ribbon(shapes, steps, inherit_aes=False, **style)
         plot += scale_x_continuous(breaks=[], expand=(0, 0.6))
-    plot += geom_dashed_hline(yintercept=summary.avg_width, color="red", size=LINE / 2)
+    plot += geom_hline(yintercept=summary.avg_width, linetype=2, color="red", size=LINE / 2)
     plot += scale_y_continuous(limits=_up_to_one)
     plot += colour_scales(palette, data["cluster"].cat.categories)
 

@@ -1,12 +1,13 @@
 """Where a dendrogram's branches, groups and rectangles lie."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.trees.layout import child_nodes, spans
-from rcluster._results.trees import Hclust
+from rcluster._algorithms.trees.layout import child_nodes, node_places, spans
+from rcluster._inputs.names import matched
+from rcluster._results.trees import Tree
 from rcluster._runtime.arrays import Floats, Ints
 
 _ARC_STEP = np.pi / 180
@@ -15,26 +16,23 @@ _ARC_STEP = np.pi / 180
 class Geometry(NamedTuple):
     """A tree in the plane. Groups count from 1, left to right; 0 is the trunk above them."""
 
-    segments: pd.DataFrame  # x, y, xend, yend and group
+    segments: pd.DataFrame  # x, y, xend, yend, group, and the node that each leads to
     leaf_groups: Ints  # from left to right
 
 
-def geometry(tree: Hclust, k: int | None) -> Geometry:
+def geometry(tree: Tree, k: int | None = None) -> Geometry:
     """Lay out `tree`; its k - 1 highest nodes are removed to leave the groups."""
     n, merge = tree.order.size, tree.merge
     children = child_nodes(merge)
     first, middle, stop = spans(merge, tree.order - 1).T
     places = tree.order.argsort()
-    x = (places + 1.0).tolist()
-    for left, right in children.tolist():
-        x.append((x[left] + x[right]) / 2)
-    xs, ys = np.array(x), np.r_[np.zeros(n), tree.height]
+    xs, ys = node_places(merge, (places + 1).astype(float)), tree._node_heights()
     firsts, stops = np.r_[places, first], np.r_[places + 1, stop]
     walk = np.lexsort((-stops, firsts))  # a parent, then its left part, then its right
 
     leaf_groups = np.zeros(n, np.int64)
     if k is not None:
-        lowest_above = tree.height.copy()  # so that a node is never removed before its parent
+        lowest_above = ys[n:].copy()  # so that a node is never removed before its parent
         for row in range(n - 2, -1, -1):
             below = children[row][children[row] >= n] - n
             lowest_above[below] = np.minimum(lowest_above[below], lowest_above[row])
@@ -52,6 +50,7 @@ def geometry(tree: Hclust, k: int | None) -> Geometry:
         "xend": (xs[node], xs[node]),
         "yend": (ys[parent], ys[node]),
         "group": (groups[node], groups[node]),
+        "node": (node, node),
     }
     columns = {name: np.column_stack(pair).ravel() for name, pair in across_then_down.items()}
     return Geometry(pd.DataFrame(columns), leaf_groups)
@@ -100,3 +99,23 @@ def bent(segments: pd.DataFrame, n: int, top: float) -> pd.DataFrame:
     start = on_a_circle(x + numbers * width, pieces["y"].to_numpy(), n, top)
     end = on_a_circle(x + (numbers + 1) * width, pieces["yend"].to_numpy(), n, top)
     return pieces.assign(x=start[0], y=start[1], xend=end[0], yend=end[1]).reset_index(drop=True)
+
+
+def leaf_names(tree: Tree, labels: Any = None) -> pd.Index:
+    """Return the names from left to right; `labels` are in the order of the input's rows."""
+    if labels is None or labels is True:
+        return tree._rows.or_numbers[tree.order - 1].to_flat_index().astype(str)
+    names = pd.Index(
+        np.asarray(matched(labels, tree._rows, "'labels' and the objects"), object).ravel()
+    )
+    if len(names) != tree.order.size:
+        raise ValueError(f"there are {len(names)} 'labels' for {tree.order.size} objects")
+    return names[tree.order - 1].map(str)
+
+
+def pretty(low: float, high: float, count: int = 5) -> Floats:
+    """Return R's round ticks, about `count` steps that cover a range."""
+    cell = (high - low) / count or abs(high) or 1
+    unit = 10.0 ** np.floor(np.log10(cell))
+    step = unit * (1, 2, 5, 10)[np.searchsorted([1.4, 2.8, 7], cell / unit)]
+    return step * np.arange(np.floor(low / step + 1e-7), np.ceil(high / step - 1e-7) + 1)

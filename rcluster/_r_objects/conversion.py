@@ -66,6 +66,8 @@ def _(value: Integer) -> RValue:
 @as_r.register
 def _(call: Call) -> RValue:
     def argument(value: object) -> RValue:
+        if isinstance(value, float) and np.isnan(value):  # some functions know only the plain NA
+            return numbers(value, "logical")
         return RValue("symbol", value.name) if isinstance(value, Symbol) else as_r(value)
 
     names = ["", *(name or "" for name, _ in call.arguments)]
@@ -132,3 +134,11 @@ def _vector(column: pd.Series) -> RValue:
     return numbers(
         values, "logical" if column.dtype.kind == "b" else "integer" if is_integer else "double"
     )
+
+
+def by_column_name(table: RValue) -> RValue:
+    """Return a matrix as the list of its named columns, and anything else as it is."""
+    if "dim" not in table.attributes:
+        return table
+    columns = zip(table.attribute("dimnames").data[1].data, table.array().T, strict=True)
+    return named_list({name: numbers(values) for name, values in columns})

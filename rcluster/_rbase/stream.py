@@ -67,6 +67,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=stream.renew_lock)
 
 
+def reseed(seed: int) -> None:
+    """Seed the stream as ``set.seed`` does inside a function of R: the sample kind stays."""
+    with stream as state:
+        stream.seed(seed, bool(state[ROUNDING]))
+
+
 @step
 def _regenerate(state: Ints) -> None:
     # In three parts, so that no index wraps round and the loops become vector code.

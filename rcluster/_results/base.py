@@ -3,7 +3,7 @@
 import functools
 import inspect
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY
 from importlib import import_module
 from typing import (
@@ -21,10 +21,11 @@ import numpy as np
 import pandas as pd
 
 from rcluster._inputs.names import Names
-from rcluster._printing.calls import Call
+from rcluster._printing.calls import Call, r_name
 from rcluster._printing.numbers import format_number
 from rcluster._printing.vectors import R_LIMIT, REPR_LIMIT, Limit, number_vector, string_vector
-from rcluster._r_objects.conversion import as_r
+from rcluster._r_objects.conversion import as_r, matrix
+from rcluster._r_objects.printout import value_lines
 from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import NULL, RValue, named_list
 from rcluster._runtime.arrays import frozen
@@ -56,7 +57,7 @@ class Result:
 
     `_r_class` and `_components` describe a class once. From them come its list of "Available
     components" and its form in R, in which it is compared and saved. A class that R can save
-    also has `_from_r`, and then `_notes` only what that form lacks.
+    also has its own `_from_r`, and `_notes` what that form lacks; others are saved field by field.
     """
 
     _r_class: ClassVar[tuple[str, ...]] = ()
@@ -120,12 +121,15 @@ class Result:
     def _to_r(self) -> RValue:
         return named_list(self._r_parts(), *self._classes())
 
+    def _stored_form(self) -> RValue:
+        return self._to_r()
+
     def _classes(self) -> tuple[str, ...]:
         return self._r_class
 
     def _notes(self) -> dict[str, Any]:
         """Return what `_from_r` needs beside R's components. The keys are stored in files."""
-        return self._fields()
+        return {}
 
     @classmethod
     def _from_r(cls, saved: Saved) -> Self:
@@ -133,7 +137,8 @@ class Result:
 
     def _without_rows(self) -> Self:
         raise ValueError(
-            f"rows=False keeps what predict needs, but this {type(self).__name__} cannot predict"
+            f"rows=False keeps what predict needs, but this {type(self).__name__} cannot predict "
+            "without them"
         )
 
     def _component_lines(self) -> list[str]:
@@ -156,6 +161,39 @@ class Called(Result):
     def call(self) -> str:
         """The call that made the result, in R's syntax."""
         return str(self._call)
+
+
+class Listed(Result):
+    """A result that is a plain list in R: its public fields are its components."""
+
+    _forms: ClassVar[Mapping[str, Callable[[Any], RValue]]] = {}  # where `as_r` is not R's form
+
+    def __getattribute__(self, name: str) -> Any:
+        value = super().__getattribute__(name)
+        return value.copy() if isinstance(value, pd.Series | pd.DataFrame) else value
+
+    def _listed(self) -> list[InR]:
+        names = (name for name in self._field_names if name[0] != "_" and self._has(name))
+        return [InR(r_name(name), self._forms.get(name, _plain_form), name) for name in names]
+
+    def _has(self, name: str) -> bool:
+        return getattr(self, name) is not None
+
+    def _lines(self, limit: Limit) -> list[str]:
+        lines = []
+        for part, value in zip(self._listed(), self._r_parts().values(), strict=True):
+            own, tag = getattr(self, part.source or ""), f"${part.name}"
+            is_classed = isinstance(own, Result) and not isinstance(own, Listed)
+            lines += [
+                tag,
+                *(own._lines(limit) if is_classed else value_lines(value, limit, tag)),
+                "",
+            ]
+        return lines
+
+
+def _plain_form(value: Any) -> RValue:
+    return matrix(value) if isinstance(value, pd.DataFrame) else as_r(value)
 
 
 class Plotted(Result):

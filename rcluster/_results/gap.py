@@ -91,9 +91,6 @@ class ClusGap(Called, Plotted):
         """Print the table with the k that `maxSE` picks, as R's ``print(gap, method)`` does."""
         print("\n".join(self._lines(R_LIMIT, method, SE_factor)))
 
-    def _notes(self) -> dict[str, Any]:
-        return {}
-
     @classmethod
     def _from_r(cls, saved: Saved) -> Self:
         table, counts = saved.numbers("Tab", None, 4), (int(saved.number(name)) for name in "nB")

@@ -1,6 +1,6 @@
 """The result of `kmeans`."""
 
-from typing import Any, Literal, Self, overload
+from typing import Any, ClassVar, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -54,7 +54,9 @@ class Kmeans(Partition):
     array([ 1.,  1., 11., 11.])
     """
 
-    _r_class = ("kmeans",)
+    _predicts_without_rows = True
+    _title: ClassVar[str] = "K-means"
+    _r_class: ClassVar[tuple[str, ...]] = ("kmeans",)
     _components = (
         InR("cluster", when=has_rows),
         InR("centers", by_cluster),
@@ -112,12 +114,12 @@ class Kmeans(Partition):
         """Return each row's centre, or for "classes" its cluster, on the input's index if any."""
         if choice("method", method, ("centers", "classes")) == "classes":
             return self.cluster
-        whole, columns = Kmeans(**self.__getstate__()), self._schema.names.index
+        whole, columns = type(self)(**self.__getstate__()), self._schema.names.index
         return whole._rows.carrying(self._centres[np.asarray(whole.cluster) - 1], columns=columns)
 
     def summary(self) -> "KmeansSummary":
         """List the components and their lengths, which is all that R's ``summary`` does here."""
-        labels, *others = (part.name for part in self._components)
+        labels, *others = (part.name for part in Kmeans._components)
         values = {name: getattr(self, name.replace(".", "_")) for name in others}
         lengths = {name: 0 if value is None else np.size(value) for name, value in values.items()}
         return KmeansSummary({labels: len(self._rows), **lengths})
@@ -167,7 +169,7 @@ class Kmeans(Partition):
         means = list(self._centres.T.astype(np.float64))
         unconverged = ["Warning: did *not* converge in specified number of iterations"]
         return [
-            f"K-means clustering with {self._sizes.size} clusters of sizes {sizes}",
+            f"{self._title} clustering with {self._sizes.size} clusters of sizes {sizes}",
             "",
             "Cluster means:",
             *number_matrix(means, self._clusters, headers, limit, nan="NaN"),

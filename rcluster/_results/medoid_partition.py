@@ -52,18 +52,39 @@ class OfClusterPackage(Called):
         return (f"summary.{self._r_class[0]}",) if self._is_summary else super()._classes()
 
 
-class MedoidPartition(OfClusterPackage, Partition):
-    """A partition around medoids."""
-
-    _medoid_rows: Names
-    _cluster_facts: dict[str, Any]
-    _model: MedoidModel | None
-    medoid_indices: Ints
+class PartitionOfClusterPackage(OfClusterPackage, Partition):
+    """A result of `pam`, `clara` or `fanny`, which holds its silhouette."""
 
     @property
     def clustering(self) -> LabelVector:
         """R's full name for `cluster`, which its partial matching allows."""
         return self.cluster
+
+    def _cluster_width_lines(self, silinfo: SilhouetteInfo, limit: Limit) -> list[str]:
+        averages = number_vector(silinfo._averages(), limit=limit)
+        return ["Average silhouette width per cluster:", *averages]
+
+    def _silhouette_lines(self, limit: Limit) -> list[str]:
+        if self.silinfo is None:
+            return []
+        return [
+            *("", "Silhouette plot information:"),
+            *self.silinfo._silhouette._matrix_lines(limit),
+            *self._cluster_width_lines(self.silinfo, limit),
+            "Average silhouette width of total data set:",
+            *number_vector(np.array([self.silinfo.avg_width])),
+        ]
+
+
+class MedoidPartition(PartitionOfClusterPackage):
+    """A partition around medoids."""
+
+    _predicts_without_rows = True
+
+    _medoid_rows: Names
+    _cluster_facts: dict[str, Any]
+    _model: MedoidModel | None
+    medoid_indices: Ints
 
     @component
     def clusinfo(self) -> pd.DataFrame:
@@ -118,10 +139,6 @@ class MedoidPartition(OfClusterPackage, Partition):
         columns = [column.astype(np.float64) for column in self._cluster_facts.values()]
         table = number_matrix(columns, None, self._cluster_facts, limit, nan="NaN")
         return ["Numerical information per cluster:", *table]
-
-    def _cluster_width_lines(self, silinfo: SilhouetteInfo, limit: Limit) -> list[str]:
-        averages = number_vector(silinfo._averages(), limit=limit)
-        return ["Average silhouette width per cluster:", *averages]
 
 
 def kept_data(table: Any, scaling: Scaling | None) -> Any:

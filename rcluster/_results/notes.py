@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rcluster._algorithms.components import Decomposition
 from rcluster._algorithms.scaling import Scaling
 from rcluster._algorithms.shards.transforms import Transform
 from rcluster._inputs.names import Names
@@ -26,6 +27,7 @@ _RECORDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         Call,
+        Decomposition,
         Extras,
         Measure,
         MedoidModel,
@@ -79,7 +81,8 @@ def _written(value: Any) -> Any:
         return [
             "frame",
             _written(value.columns),
-            *(_written(column) for _, column in value.items()),
+            _written(value.index),
+            *(_written(pd.Index(column.array)) for _, column in value.items()),
         ]
     if isinstance(value, Result):
         return ["result", kind.__name__, _written(value.__getstate__())]
@@ -106,10 +109,11 @@ def _read(written: Any) -> Any:
             return _read_index(layout).set_names(list(_read(names)))
         case ["series", values, index, name]:
             return pd.Series(_read(values).array, _read(index), name=_read(name))
-        case ["frame", columns, *each]:
-            return pd.concat(map(_read, each), axis="columns").set_axis(
-                _read(columns), axis="columns"
+        case ["frame", columns, index, *each]:
+            frame = pd.DataFrame(
+                dict(enumerate(_read(column).array for column in each)), _read(index)
             )
+            return frame.set_axis(_read(columns), axis="columns")
         case ["result", name, state]:
             return result_classes()[name](**_read(state))
         case ["tuple", *items]:

@@ -101,17 +101,7 @@ class Pam(MedoidPartition):
             clusters = np.flatnonzero(self._isolation == code) + 1
             first, *rest = string_vector(clusters.tolist(), quote=False, limit=limit)
             lines += [f" {level}-clusters: {first}", *rest]
-        if self.silinfo is None:
-            return lines
-        return [
-            *lines,
-            "",
-            "Silhouette plot information:",
-            *self.silinfo._silhouette._matrix_lines(limit),
-            *self._cluster_width_lines(self.silinfo, limit),
-            "Average silhouette width of total data set:",
-            *number_vector(np.array([self.silinfo.avg_width])),
-        ]
+        return lines + self._silhouette_lines(limit)
 
     def _own_lines(self, limit: Limit) -> list[str]:
         return [

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,7 @@ class Extras(NamedTuple):
     scaling: Scaling | None = None  # that was applied before the clusterer saw the rows
     gap_stat: ClusGap | None = None
     graph: bool = False
+    is_shown: bool = True  # False if it only scales new rows, and R has no sign of it
 
 
 def data_in_r(data: pd.DataFrame | Dissimilarity) -> RValue:
@@ -66,6 +67,8 @@ class Partition(Result):
     >>> isinstance(fit, rc.Partition), fit.nbclust, fit.size.tolist()
     (True, 4, [20, 23, 17, 15])
     """
+
+    _predicts_without_rows: ClassVar[bool] = False
 
     _labels: Any  # an array, or a collection of Dask; None if it was saved without its rows
     _rows: Names
@@ -179,6 +182,8 @@ class Partition(Result):
         }
 
     def _without_rows(self) -> Self:
+        if not self._predicts_without_rows:
+            return super()._without_rows()
         extras = self._extras and self._extras._replace(graph=False)
         nothing = dict.fromkeys(("_labels", "_data", "_silinfo"))
         return self._with(**nothing, _rows=Names.numbered(0), _extras=extras)
@@ -195,11 +200,15 @@ class Partition(Result):
 
     def _listed(self) -> list[InR]:
         own = super()._listed()
-        added = self._present(_ADDED_BY_ECLUST if self._extras else ())
+        added = self._present(_ADDED_BY_ECLUST if self._is_eclust else ())
         return own + [part for part in added if part.name not in {known.name for known in own}]
 
     def _classes(self) -> tuple[str, ...]:
-        return (*self._r_class, "eclust") if self._extras else self._r_class
+        return (*self._r_class, "eclust") if self._is_eclust else self._r_class
+
+    @property
+    def _is_eclust(self) -> bool:
+        return self._extras is not None and self._extras.is_shown
 
 
 def partition_fields(

@@ -11,18 +11,19 @@ from rcluster._results.notes import from_json, to_json
 
 FORMAT = 1
 _ATTRIBUTE = "rcluster"
-_SAME_AS_FIT = ("summary.pam", "summary.clara", "summary.agnes", "summary.diana")
+_SAME_AS_FIT = ("summary.pam", "summary.clara", "summary.agnes", "summary.diana", "summary.fanny")
 
 
 def stored(result: Result) -> RValue:
     """Return R's object for `result`, with all that R lacks in one attribute."""
     call = {"call": result._call} if isinstance(result, Called) else {}
+    notes = result._notes() if _has_reader(type(result)) else result._fields()
     own = {
         "format": integers(FORMAT),
         "class": strings([type(result).__name__]),
-        "notes": strings([to_json(result._notes() | call)]),
+        "notes": strings([to_json(notes | call)]),
     }
-    return result._to_r().having({_ATTRIBUTE: named_list(own)})
+    return result._stored_form().having({_ATTRIBUTE: named_list(own)})
 
 
 def restored(value: RValue) -> Any:
@@ -41,18 +42,22 @@ def restored(value: RValue) -> Any:
             raise ValueError(f"it is a damaged {kind.__name__}: {error}") from error
     if value.kind == "NULL":
         return None
-    if value.kind != "list" or value.classes:
+    if value.kind != "list" or value.classes not in ([], ["dendlist"]):
         return plain_value(value)
     items = [*map(restored, value.data)]
     is_named = all(value.names) and len(set(value.names)) == len(items)
     return dict(zip(value.names, items, strict=True)) if is_named else items
 
 
+def _has_reader(kind: type[Result]) -> bool:
+    return "_from_r" in vars(kind)
+
+
 def _class_for(value: RValue) -> type[Result] | None:
     readable = {
         kind._r_class[0]: kind
         for kind in result_classes().values()
-        if kind._r_class and "_from_r" in vars(kind)
+        if kind._r_class and _has_reader(kind)
     }
     names = (
         name.removeprefix("summary.") if name in _SAME_AS_FIT else name for name in value.classes

@@ -1,6 +1,7 @@
 """The result of `get_clust_tendency`."""
 
-from typing import TYPE_CHECKING, NamedTuple
+import copy
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -18,3 +19,11 @@ class ClusterTendency(NamedTuple):
 
     hopkins_stat: float
     plot: "ggplot | None"
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        """Show the heat map in a notebook, under the statistic."""
+        if self.plot is None:
+            return None
+        titled = copy.deepcopy(self.plot)
+        titled.labels.title = f"Hopkins statistic: {self.hopkins_stat:.7g}"
+        return titled._repr_mimebundle_(include, exclude)

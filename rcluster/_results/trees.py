@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 _ROUNDING = 1e-12
+_OF_BASE_R = {"labels", "hang", "cex", "main", "sub", "xlab", "ylab", "axes"}
 _ADDED_BY_HCUT = (
     InR("cluster"),
     InR("nbclust", integers),
@@ -106,10 +107,23 @@ class Tree(Called):
         return np.column_stack([child_nodes(self.merge), self._as_hclust().height, stop - first])
 
     def plot(self, **options: Any) -> "ggplot":
-        """Return the dendrogram of `fviz_dend`, which takes the `options`."""
+        """Return base R's figure of the tree, to which `rect_hclust` can be added.
+
+        Parameters
+        ----------
+        **options
+            Those of `pltree`: ``labels``, ``hang``, ``cex``, ``main``, ``sub``, ``xlab``, ``ylab``
+            and ``axes``. Given any other, such as ``k``, the figure is that of `fviz_dend`.
+        """
+        if options.keys() <= _OF_BASE_R and (self._cut is None or options):
+            return draw("pltree", self, **options)
         if options.get("h") is not None and options.get("k") is None:
             options["k"] = self._as_hclust()._groups_at(real_number("h", options.pop("h")))
         return draw("fviz_dend", self, **options)
+
+    def _node_heights(self) -> Floats:
+        """Return the heights of the leaves, and then of the rows of `merge`."""
+        return np.r_[np.zeros(self.order.size), self._as_hclust().height]
 
     def _as_hclust(self) -> "Hclust":
         raise NotImplementedError

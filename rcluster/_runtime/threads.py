@@ -66,6 +66,7 @@ def run_blocks(
     multiple: int = 1,
     advance: Callable[[int], None] | None = None,
     reading: bool = False,
+    uneven: bool = False,
 ) -> None:
     """Call ``task(start, stop)`` on blocks that cover ``range(size)``, on several threads.
 
@@ -73,6 +74,7 @@ def run_blocks(
     write only what belongs to its own items, so that the cut cannot affect any result.
     `advance` hears how many more items are finished, always on the calling thread. With `reading`,
     tasks wait for files, so each item is a block and one more thread keeps the cores busy.
+    With `uneven`, each item is a block because their costs differ.
     """
     if cost < WORTH_THREADS:
         task(0, size)
@@ -82,7 +84,9 @@ def run_blocks(
 
     outer, outer_cost = _membership.abandoned, _membership.cost
     threads = 1 if outer else min(settings.thread_count, int(2 * cost / WORTH_THREADS)) + reading
-    count = size if reading else max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
+    count = (
+        size if reading or uneven else max(threads * _BLOCKS_PER_THREAD, int(cost / LONGEST_BLOCK))
+    )
     length = -(-size // (count * multiple)) * multiple
     waiting = deque(range(0, size, length))
     finished: deque[int] = deque()

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import rcluster
-from rcluster._api.storage import read_object
+from rcluster._api.saving import read_object
 from rcluster._inputs.public import public, record_of
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.values import NULL
@@ -22,8 +22,8 @@ from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
 from rcluster._results.labels import partition_in
 from rcluster._runtime.options import options, settings
-from rcluster.validate._comparison import Comparison, side_by_side
-from rcluster.validate._differences import differences
+from rcluster.validate._comparison import RECORDER, Comparison, side_by_side
+from rcluster.validate._differences import beyond_tolerance
 from rcluster.validate._explanation import component_table, explain, platform_note
 from rcluster.validate._report import Report
 from rcluster.validate._saved import in_one_form, rows_of
@@ -33,7 +33,7 @@ _NUMBERING = (
     " The rows are the same, but their numbering is not: pandas counts from 0, and R from 1."
 )
 _R_VERSIONS = """
-packages <- intersect(c("cluster", "factoextra", "fpc"), loadedNamespaces())
+packages <- intersect(source(recorder)$value$CLUSTERING, loadedNamespaces())
 versions <- sapply(packages, function(name) format(packageVersion(name)))
 c(R = paste(getRversion(), "on", R.version$platform), versions)
 """
@@ -95,7 +95,7 @@ def against_r(
                     session, function, *args, **kwargs, survives=True
                 ).differences
             state[:] = after
-        found = session.evaluate(_R_VERSIONS)
+        found = session.evaluate(_R_VERSIONS, recorder=str(RECORDER))
 
     seed = "  # .Random.seed is set to the state of rcluster's stream"
     checked = ["print"] * (comparison.r_printout is not None) + ["warnings", "random stream"]
@@ -139,7 +139,7 @@ def compare(fit: Any, path: str | os.PathLike[str]) -> Report:
     """
     record, rows = _record_for(fit), rows_of(fit)
     ours, theirs, was_renumbered = in_one_form(record, fit, read_object(Path(path)))
-    found = list(differences(ours, theirs, "value", record.tolerance))
+    found = beyond_tolerance(record, ours, theirs)
     explanation = explain(ours, theirs, found, rows) if found else "Every component agrees."
     return Report(
         differences=list(found),

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from rcluster._api.storage import write_whole
+from rcluster._api.saving import write_whole
 from rcluster.validate._comparison import RECORDER
 from rcluster.validate._scripts.draft import Draft, tables_folder
 from rcluster.validate._scripts.findings import Finding

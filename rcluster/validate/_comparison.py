@@ -13,27 +13,30 @@ import numpy as np
 import pandas as pd
 
 from rcluster._inputs.public import Invocation, public, record_of
-from rcluster._printing.calls import Call, Symbol
+from rcluster._printing.calls import Call, Symbol, r_name
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.values import NA_INTEGER, NULL, RValue, numbers
 from rcluster._rbase.stream import stream
 from rcluster._results.base import Result
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning
-from rcluster.validate._differences import Difference, differences
+from rcluster.validate._differences import Difference, beyond_tolerance, differences
 from rcluster.validate._session import Outcome, RSession, RUnavailable
 from rcluster.validate._views import our_view, their_view
 
 RECORDER = Path(__file__).with_name("record.R")
+# Warnings about the code of R's packages, not about the call.
+_INCIDENTAL = ("deprecated", "NaNs produced", "data length")
 _RUN = """
 suppressMessages(library(package, character.only = TRUE))
+own <- structure(list(getExportedValue(package, deparse(call[[1]]))), names = deparse(call[[1]]))
 options(factoextra.warn_hopkins = FALSE)
-if (is.null(dev.list())) pdf(NULL)
+if (is.null(dev.list())) { pdf(NULL); plot.new() }
 assign(".Random.seed", seed, globalenv())
 started <- Sys.time()
-value <- eval(call, data, globalenv())
+value <- eval(call, c(data, own), globalenv())  # other packages use some of the same names
 seconds <- as.numeric(Sys.time() - started, units = "secs")
-if (inherits(value, "ggplot")) value <- source(recorder)$value$plain(value)
+if (!prints) value <- source(recorder)$value$plain(value)
 outcome <- list(value = value, seed = get(".Random.seed", globalenv()), seconds = seconds)
 if (prints) outcome$print <- capture.output(print(value))
 if (summarises) outcome$summary <- summary(value)
@@ -86,6 +89,11 @@ def attempt(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[st
     )
 
 
+def is_printed(record: public, result: Any) -> bool:
+    """Tell whether the printout is compared, which it is if the whole object is."""
+    return isinstance(result, Result) and not record.compared and record.ours is None
+
+
 def texts_of(caught: list[warnings.WarningMessage], category: type[Warning]) -> list[str]:
     """Return the messages of one kind."""
     return [str(warning.message) for warning in caught if warning.category is category]
@@ -104,14 +112,19 @@ def side_by_side(
     seed = numbers(stream.to_r(), "integer")
     here = attempt(function, args, kwargs)
     result, error = here.result, here.error
-    prints, stopped = not record.compared and isinstance(result, Result), False
+    is_first = call.arguments[0][0] == r_name(next(iter(inspect.signature(function).parameters)))
+    prints, stopped = is_printed(record, result), False
     try:
         outcome = r.attempt(
             _RUN,
             recorder=str(RECORDER),
-            package=record.package,
+            package=record.elsewhere[0]
+            if record.elsewhere and kwargs.keys() & record.elsewhere[1]
+            else record.package,
             seed=seed,
-            call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:])),
+            call=Call(call.function, ((None, call.arguments[0][1]), *call.arguments[1:]))
+            if is_first
+            else call,
             data=data,
             prints=prints,
             summarises=prints and hasattr(result, "summary"),
@@ -139,7 +152,7 @@ def side_by_side(
         return Comparison(*known)
     reply, ours = outcome.value, our_view(record, result)
     theirs = their_view(record, without_unkept(reply["value"]), ours)
-    found += differences(ours, theirs, "value", record.tolerance)
+    found += beyond_tolerance(record, ours, theirs)
     found += other_differences(record, result, here.warnings, outcome)
     printout = "\n".join(reply["print"].data) if prints else None
     return Comparison(*known, float(reply["seconds"].data[0]), printout, ours, theirs)
@@ -169,7 +182,7 @@ def r_call(
     kwargs = {
         name: value for name, value in kwargs.items() if name != "ggtheme"
     }  # it has no form in R
-    made = Invocation(record.name or function.__name__, signature.parameters, args, kwargs)
+    made = Invocation(record.name or function.__name__, signature.parameters, args, kwargs, record)
     data = {
         shown.name: value.to_frame()
         if record.names_columns and name == "x" and _is_named_series(value)
@@ -195,11 +208,10 @@ def other_differences(
         yield from _text_differences(str(summary), theirs["printed_summary"], "printed summary")
         if type(summary) is not type(result) and summary._components:  # others repeat the value
             yield from differences(as_r(summary), theirs["summary"], "summary")
-    # R's plots warn of their own code.
     expected = (
         list(dict.fromkeys(outcome.warnings)) if record.repeats_warnings else outcome.warnings
     )
-    expected = [text for text in expected if "deprecated" not in text]
+    expected = [text for text in expected if not any(word in text for word in _INCIDENTAL)]
     if len(warned) != len(expected) or not all(map(str.startswith, warned, expected)):
         yield Difference("warnings", f"{warned} here, {expected} in R")
     if not np.array_equal(stream.to_r(), seed_of(theirs["seed"])):

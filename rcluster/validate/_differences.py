@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from rcluster._inputs.public import public
 from rcluster._r_objects.values import NULL, NUMERIC_KINDS, RValue
 
 # Logarithms, shares and correlations: their rounding is that of 1, however near 0 they come out.
 _UNITLESS = frozenset(
     {"Tab", "gap", "sil_width", "avg.silwidth", "clus.avg.silwidths"}
-    | {"vi", "corrected.rand", "pearsongamma"}
+    | {"vi", "corrected.rand", "pearsongamma", "uncertainty"}
 )
 
 
@@ -30,6 +31,12 @@ class Difference(str):
         self = super().__new__(cls, f"{path}: {text}" if text else path)
         self.path, self.size, self.relative = path, size, relative
         return self
+
+
+def beyond_tolerance(record: public, ours: RValue, theirs: RValue) -> list[Difference]:
+    """Describe the differences between two results that their function's record does not allow."""
+    found = differences(ours, theirs, "value", record.tolerance)
+    return [each for each in found if not each.size <= record.slack]
 
 
 def differences(

@@ -18,9 +18,10 @@ def our_view(record: public, result: Any) -> RValue:
 
 def their_view(record: public, value: RValue, ours: RValue) -> RValue:
     """Return what is compared of R's object. An array has no attributes, so it asks for none."""
+    value = value if record.theirs is None else as_r(record.theirs(value))
     if record.ours is not None and not record.compared and not ours.attributes:
-        return RValue(value.kind, value.data)
-    return view(record, value if record.theirs is None else record.theirs(value))
+        return ours if ours is NULL else RValue(value.kind, value.data)
+    return view(record, value)
 
 
 def view(record: public, value: Any) -> RValue:
@@ -36,8 +37,8 @@ def _at(value: Any, path: str) -> Any:
     """Return the numbers at `path`, or none if there is no such component."""
     for name in path.split("$"):
         if isinstance(value, RValue):
-            matches = sorted(known for known in value.names if known.startswith(name))  # as `$`
-            value = value[matches[0]] if matches else NULL
+            is_short = name == "cluster" and name not in value.names  # which R's `$` completes
+            value = value.get("clustering" if is_short else name)
         elif isinstance(value, pd.DataFrame):
             value = value.get(name)
         else:

@@ -13,19 +13,32 @@ local(envir = new.env(parent = baseenv()), {
 
 # The functions that rcluster has, whose arguments and results are recorded.
 PORTED <- list(
-  base = c("sample", "sample.int", "scale", "set.seed"),
-  stats = c("as.dist", "as.hclust", "cophenetic", "cutree", "dist", "hclust", "kmeans", "prcomp",
-            "rnorm", "runif"),
-  cluster = c("agnes", "clara", "clusGap", "daisy", "diana", "maxSE", "medoids", "pam",
+  base = c("cut", "sample", "sample.int", "scale", "set.seed"),
+  stats = c("as.dendrogram", "as.dist", "as.hclust", "cmdscale", "cophenetic", "cutree", "dist", "hclust",
+            "heatmap", "kmeans", "prcomp", "princomp", "rect.hclust", "reorder", "rnorm", "runif",
+            "screeplot"),
+  cluster = c("agnes", "clara", "clusGap", "clusplot", "daisy", "diana", "fanny", "maxSE", "medoids", "pam", "pltree",
               "silhouette", "sortSilhouette"),
-  factoextra = c("eclust", "fviz_cluster", "fviz_dend", "fviz_dist", "fviz_eig", "fviz_gap_stat",
-                 "fviz_nbclust", "fviz_silhouette", "get_clust_tendency", "get_dist", "hcut"),
-  fpc = "cluster.stats",
-  dendextend = "cutree"
+  factoextra = c("eclust", "fviz_cluster", "fviz_contrib", "fviz_cos2", "fviz_dend", "fviz_dist",
+                 "fviz_eig", "fviz_gap_stat", "fviz_nbclust", "fviz_pca_biplot", "fviz_pca_ind",
+                 "fviz_pca_var", "fviz_screeplot", "fviz_silhouette", "get_clust_tendency",
+                 "get_dist", "get_eig", "get_eigenvalue", "get_pca_ind", "get_pca_var", "hcut",
+                 "fviz_mclust", "fviz_mclust_bic", "hkmeans", "hkmeans_tree"),
+  dbscan = c("dbscan", "kNNdist", "kNNdistplot"),
+  dendextend = c("cor.dendlist", "cor_bakers_gamma", "cor_cophenetic", "cutree", "dendlist",
+                 "entanglement", "tanglegram", "untangle"),
+  dplyr = "sample_n",
+  FactoMineR = "PCA",
+  fpc = c("calinhara", "cluster.stats", "dbscan", "pamk"),
+  mclust = c("adjustedRandIndex", "Mclust"),
+  NbClust = "NbClust"
 )
 # Generics that are methods in rcluster, recorded when they are given one of RESULTS.
 METHODS <- list(base = "plot", graphics = "plot", stats = c("fitted", "predict"))
-RESULTS <- c("clusGap", "hclust", "kmeans", "partition", "prcomp", "silhouette", "twins")
+RESULTS <- c("clusGap", "dbscan", "hkmeans", "Mclust", "dendrogram", "hclust", "kmeans", "partition", "prcomp", "princomp",
+             "silhouette", "twins")
+GENERICS <- c(unlist(METHODS), "cut", "reorder")
+BASE_FIGURES <- c("clusplot", "heatmap", "hkmeans_tree", "kNNdistplot", "plot", "pltree", "rect.hclust", "screeplot", "tanglegram")
 # Of other calls into these packages, only the name and the line are recorded.
 CLUSTERING <- c("amap", "apcluster", "cclust", "clusterCrit", "ClusterR", "clusterSim",
                 "clustertend", "clustMixType", "clValid", "cluster", "dbscan", "dendextend",
@@ -43,6 +56,7 @@ plain <- function(value) {
     layers <- lapply(unname(value$layers), function(layer) plain(layer$data))
     return(structure(list(data = plain(value$data), layers = layers), class = "ggplot"))
   }
+  if (inherits(value, "dendrogram")) return(flat(value))
   if (is.function(value)) return(structure(list(name = name_of(value)), class = "function"))
   if (is.call(value) && !inherits(value, "formula")) {
     if (identical(value[[1]], quote(`function`))) return(quote(FUN))
@@ -60,6 +74,30 @@ plain <- function(value) {
   if (is.character(value)) value <- enc2utf8(value)
   attributes(value) <- lapply(kept, plain)
   value
+}
+
+# A dendrogram as its leaves and the heights between them, since nested lists can be very deep.
+flat <- function(tree) {
+  leaves <- labels <- heights <- depths <- list()
+  waiting <- list(list(node = unclass(tree), depth = 0))
+  while (length(waiting)) {
+    item <- waiting[[length(waiting)]]
+    waiting[[length(waiting)]] <- NULL
+    if (is.null(item$node)) {
+      heights[[length(heights) + 1]] <- item$height
+      depths[[length(depths) + 1]] <- item$depth
+    } else if (is.list(item$node)) {
+      gap <- list(height = attr(item$node, "height"), depth = item$depth)
+      for (child in rev(seq_along(item$node))) {
+        waiting <- c(waiting, list(list(node = item$node[[child]], depth = item$depth + 1)), if (child > 1) list(gap))
+      }
+    } else {
+      leaves[[length(leaves) + 1]] <- as.vector(item$node)
+      labels[[length(labels) + 1]] <- attr(item$node, "label")
+    }
+  }
+  parts <- list(leaves = leaves, labels = labels, heights = heights, depths = depths)
+  structure(lapply(parts, function(part) c(numeric(), unlist(part))), class = "dendrogram")
 }
 
 # The name of a ported function, of its stand-in, or else NA.
@@ -194,7 +232,7 @@ note_lacking <- function(package, name, call) {
 
 # Makes the call again just as it was written, so that its result records the same "Call:".
 run <- function(package, name, call, caller) {
-  made <- pending <<- list2env(list(is_method = name %in% METHODS[[package]], warnings = character()))
+  made <- pending <<- list2env(list(is_generic = name %in% GENERICS, warnings = character()))
   line <- line_of(name, call)
   on.exit({
     depth <<- 0
@@ -218,6 +256,9 @@ take_arguments <- function(frame, f) {
   if (is.null(pending)) return()
   made <- pending
   pending <<- NULL
+  # dplyr looks up weights among the columns, and samples each group apart.
+  is_dplyr <- identical(names(formals(f))[1], "tbl")
+  if (is_dplyr && eval(quote(!missing(weight) || inherits(tbl, "grouped_df")), frame)) return()
   arguments <- written <- list()
   for (name in names(formals(f))) {
     if (name == "...") {
@@ -227,7 +268,7 @@ take_arguments <- function(frame, f) {
       arguments[name] <- list(get(name, frame))
       written[name] <- list(eval(call("substitute", as.name(name)), frame))
     }
-    if (made$is_method && !(length(arguments) && inherits(arguments[[1]], RESULTS))) return()
+    if (made$is_generic && !(length(arguments) && inherits(arguments[[1]], RESULTS))) return()
   }
   made$arguments <- lapply(arguments, number_of)
   made$written <- lapply(written, plain)
@@ -238,7 +279,7 @@ take_arguments <- function(frame, f) {
 write_call <- function(made, package, name, call, line) {
   after <- stream()
   value <- made$result[[1]]
-  is_figure <- inherits(value, "ggplot") || name == "plot"
+  is_figure <- inherits(value, "ggplot") || name %in% BASE_FIGURES
   depth <<- 1
   on.exit(depth <<- 0)
   number <- if (!is.null(made$result)) number_of(value)

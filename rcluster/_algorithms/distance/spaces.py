@@ -165,6 +165,21 @@ class IncompleteRows(NamedTuple):
         return 5 * len(self.columns) + 20
 
 
+class SquaredRows(NamedTuple):
+    """Rows under the squared Euclidean distance, scaled up for missing values if there are any."""
+
+    columns: Floats
+    n: int
+    has_missing: bool
+
+    def distances(self, origin: int, start: int) -> Pack:
+        """Compute the squares."""
+        if self.has_missing:
+            total, shared = raw_sums(IncompleteRows(self.columns, self.n, EUCLIDEAN), origin, start)
+            return total * (self.columns.shape[0] / shared)
+        return raw_sums(CompleteRows(self.columns, self.n, EUCLIDEAN), origin, start)[0]
+
+
 class JaccardRows(NamedTuple):
     """Rows under clara's Jaccard metric, in which a value above 0.9 counts as present."""
 

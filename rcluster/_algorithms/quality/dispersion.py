@@ -33,7 +33,7 @@ def dispersions(space: Space, labellings: Ints, exponent: float) -> Floats:
     """
     count, n = labellings.shape
     if isinstance(space, CompleteRows) and space.metric == EUCLIDEAN and exponent == 2:
-        return np.array([_squares_about_means(space.columns[:, :n], row) for row in labellings])
+        return np.array([squares_about_means(space.columns[:, :n], row) for row in labellings])
 
     groups, sums = np.zeros((count, padded(n)), np.int32), padded_zeros(count, n)
     groups[:, :n] = labellings + (labellings.max() + 1) * np.arange(count)[:, None]
@@ -48,7 +48,28 @@ def dispersions(space: Space, labellings: Ints, exponent: float) -> Floats:
     return totals
 
 
-def _squares_about_means(variables: Floats, labels: Ints) -> float:
+def row_moments(space: Space) -> tuple[Floats, Floats]:
+    """Return each object's sum of distances to the others, and of their squares."""
+    n, out = space.n, padded_zeros(2, space.n)
+    run_blocks(
+        lambda a, b: _add_moments(space, out, a, b), n, n * n * pair_cost(space), multiple=LANES
+    )
+    return out[0, :n], out[1, :n]
+
+
+@kernel
+def _add_moments(space: Space, out: Floats, start: int, stop: int) -> None:
+    length = span(space)
+    for block in range(start, stop, length):
+        for j in range(space.n):
+            for i in range(block, min(block + length, stop), LANES):
+                found = distances(space, j, i)
+                store(out, 0, i, load(out, 0, i) + found)
+                store(out, 1, i, load(out, 1, i) + found * found)
+
+
+def squares_about_means(variables: Floats, labels: Ints) -> float:
+    """Return the sum of squares about the clusters' means; `variables` is (p, n)."""
     sizes, total = np.maximum(np.bincount(labels), 1), 0.0
     members = np.zeros(sizes.size, np.intp)
     members[labels] = np.arange(labels.size)

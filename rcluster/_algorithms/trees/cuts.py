@@ -5,7 +5,7 @@ import numpy as np
 from rcluster._algorithms.distance.spaces import first_pair
 from rcluster._algorithms.distance.storage import new_condensed
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import kernel
+from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import unsigned
 from rcluster._runtime.threads import run_blocks
 
@@ -40,13 +40,19 @@ def _fill_heights(
     """Fill the condensed `out` for objects `start` to `stop`; `line` (n,) is working space."""
     n = places.size
     for i in range(start, stop):
-        rightwards = leftwards = 0
-        for gap in range(places[i], n - 1):
-            rightwards = max(rightwards, steps[unsigned(gap)])
-            line[unsigned(gap + 1)] = heights[unsigned(rightwards)]
-        for gap in range(places[i] - 1, -1, -1):
-            leftwards = max(leftwards, steps[unsigned(gap)])
-            line[unsigned(gap)] = heights[unsigned(leftwards)]
+        fill_line(places[i], steps, heights, line)
         shift = first_pair(n, i) - i - 1
         for j in range(i + 1, n):
             out[unsigned(shift + j)] = line[unsigned(places[unsigned(j)])]
+
+
+@inlined
+def fill_line(place: int, steps: Ints, heights: Floats, line: Floats) -> None:
+    """Write, at the place of each other leaf, the height at which it joins that at `place`."""
+    rightwards = leftwards = 0
+    for gap in range(place, steps.size):
+        rightwards = max(rightwards, steps[unsigned(gap)])
+        line[unsigned(gap + 1)] = heights[unsigned(rightwards)]
+    for gap in range(place - 1, -1, -1):
+        leftwards = max(leftwards, steps[unsigned(gap)])
+        line[unsigned(gap)] = heights[unsigned(leftwards)]

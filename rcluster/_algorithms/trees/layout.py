@@ -75,3 +75,20 @@ def banner_coefficient(heights: Floats) -> float:
     first_joins = np.minimum(np.append(heights, np.inf), np.insert(heights, 0, np.inf))
     with np.errstate(invalid="ignore", divide="ignore"):
         return float(np.cumsum(1 - first_joins / heights.max())[-1] / first_joins.size)
+
+
+def node_places(merge: Ints, leaf_places: Floats) -> Floats:
+    """Return the place of each node, numbered as in `child_nodes`: midway between its children."""
+    places = leaf_places.tolist()
+    for left, right in child_nodes(merge).tolist():
+        places.append((places[left] + places[right]) / 2)
+    return np.array(places)
+
+
+def tree_over(objects: Ints, ranks: Floats, heights: Floats) -> tuple[Ints, Floats]:
+    """Return the `merge` and heights of the tree over `objects`, which stand in that order.
+
+    The gaps between them have `heights`, and close in the order of their `ranks`.
+    """
+    merge = merge_of_banner(objects.argsort().argsort(), ranks).reshape(-1, 2)
+    return merge, heights[np.lexsort((-np.arange(ranks.size), ranks))]

@@ -34,6 +34,15 @@ def untied_single_linkage(values: Floats, n: int) -> tuple[Ints, Floats] | None:
     return np.column_stack([pointers[order], order]), heights[order]
 
 
+def longest_edge(values: Floats, n: int) -> float:
+    """Return the longest edge of the minimum spanning tree: the top of the single-linkage tree."""
+    pointers, heights, line = np.arange(n), np.full(n, np.inf), np.empty(n)
+    batch = max(1, LONGEST_BLOCK // (n * _PAIR_COST))
+    for stop in range(n - 1, 0, -batch):
+        _add(frozen(values.view()), pointers, heights, line, max(0, stop - batch), stop)
+    return float(heights[1:].max(initial=0))
+
+
 @kernel
 def _add(
     values: Floats, pointers: Ints, heights: Floats, line: Floats, start: int, stop: int

@@ -11,11 +11,17 @@ from rcluster._inputs.arguments import listing
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.plain import plain_value
 from rcluster._r_objects.values import NULL, NUMERIC_KINDS, OPAQUE, RValue
-from rcluster.validate._differences import Difference, differences
+from rcluster.validate._differences import Difference, beyond_tolerance, differences
 from rcluster.validate._explanation import explain
 from rcluster.validate._saved import as_matrix
-from rcluster.validate._scripts.functions import UNCOMPARED, parameters_of, python_name, record_for
-from rcluster.validate._scripts.runs import Step
+from rcluster.validate._scripts.functions import (
+    UNCOMPARED,
+    is_only_drawn,
+    parameters_of,
+    python_name,
+    record_for,
+)
+from rcluster.validate._scripts.recorded import Step
 from rcluster.validate._views import their_view
 
 # Components that hold names or code, or repeat the input, which is compared where it comes in.
@@ -43,9 +49,7 @@ def result_differences(ours: Step, in_r: RValue) -> str:
     """Explain how R's object differs from the result of `ours`; empty if it does not."""
     record = record_for(ours.name)
     mine, theirs = bare(ours.result), bare(their_view(record, in_r, ours.result))
-    found = (
-        [] if ours.name == "plot" else list(differences(mine, theirs, "value", record.tolerance))
-    )
+    found = [] if is_only_drawn(ours.name) else beyond_tolerance(record, mine, theirs)
     return f"{explain(mine, theirs, found, None)} {found[0]}" if found else ""
 
 

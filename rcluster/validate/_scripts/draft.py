@@ -14,8 +14,8 @@ from rcluster._rbase.stream import POSITION, ROUNDING, WORDS, Stream
 from rcluster._results.base import Result
 from rcluster._runtime.arrays import Ints
 from rcluster.validate._scripts.functions import SEEDING, python_name
+from rcluster.validate._scripts.recorded import Run, Statement, Step
 from rcluster.validate._scripts.replay import Replayed
-from rcluster.validate._scripts.runs import Run, Statement, Step
 from rcluster.validate._scripts.translation import (
     Expression,
     Translation,
@@ -39,6 +39,7 @@ class Draft:
     def __init__(self, run: Run) -> None:
         self._run, self._lines = run, run.content.decode("utf-8-sig", "replace").split("\n")
         self._parts: list[tuple[Statement, list[Replayed], str | None]] = []
+        self._figure: str | None = None
         self._stream, self._tables = Stream(), dict[str, RValue]()
 
     def add(
@@ -95,8 +96,11 @@ class Draft:
                 yield f"with suppress(ValueError, TypeError):  # R refuses this\n    {call}"
             else:
                 yield f"{variable.name} = {call}"
-                if step.name == "plot" or (shows and hasattr(variable.value, "layers")):
+                if hasattr(variable.value, "layers") and (shows or step.name == "plot"):
+                    self._figure = variable.name
                     yield f"{variable.name}.show()"
+                elif step.name == "rect_hclust" and self._figure:  # R draws on its last figure
+                    yield f"{self._figure} += {variable.name}\n{self._figure}.show()"
                 elif shows and isinstance(variable.value, Result):
                     yield f"print({variable.name})"
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import rcluster
-from rcluster._inputs.public import public, record_of
+from rcluster._inputs.public import nothing, public, record_of, unnamed
 from rcluster._r_objects.values import RValue, named_list, strings
-from rcluster.validate._scripts.runs import METHODS
+from rcluster.validate._scripts.recorded import METHODS
 
 _Value = TypeVar("_Value")
 
@@ -30,6 +30,11 @@ def python_name(name: str) -> str:
 def record_for(name: str) -> public:
     """Return the record of a function or a method."""
     return OF_METHODS if name in METHODS else record_of(getattr(rcluster, name)) or OF_METHODS
+
+
+def is_only_drawn(name: str) -> bool:
+    """Tell whether R's function only draws, and returns no numbers to compare."""
+    return name == "plot" or record_for(name).ours is nothing
 
 
 @functools.cache
@@ -54,7 +59,7 @@ def bound(name: str, arguments: Iterable[tuple[str, _Value]]) -> dict[str, _Valu
             found[longer[0] if len(longer) == 1 else key] = value
     free = [p for p in parameters if p not in found]
     for place, value in enumerate(value for key, value in given if not key):
-        found[free[place] if place < len(free) else f"argument_{place + 1}"] = value
+        found[free[place] if place < len(free) else unnamed(place)] = value
     return {key: found[key] for key in parameters if key in found} | found
 
 

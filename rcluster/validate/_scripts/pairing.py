@@ -9,8 +9,8 @@ import numpy as np
 from rcluster._r_objects.values import NUMERIC_KINDS, RValue
 from rcluster.validate._scripts.causes import argument_differences, result_differences
 from rcluster.validate._scripts.findings import Finding, Status, judged
-from rcluster.validate._scripts.functions import SEEDING
-from rcluster.validate._scripts.runs import Run, Step
+from rcluster.validate._scripts.functions import SEEDING, is_only_drawn
+from rcluster.validate._scripts.recorded import Run, Step
 
 _Pair = tuple[Step | None, Step | None]  # R's call, and Python's
 
@@ -112,7 +112,7 @@ def _judged(r_step: Step, step: Step | None, in_r: Run, here: Run) -> tuple[Stat
         return Status.DIFFERS, f"The random state differs: {histories}."
     if len(refusals) == 2:
         return Status.SAME, f"Both refuse the call: {step.error}"
-    if step.name == "plot" and not refusals:
+    if is_only_drawn(step.name) and not refusals:
         return Status.DRAWN, ""
     return judged(
         refusals[0] if refusals else results and f"The result differs. {results}", step.announced

@@ -29,9 +29,10 @@ from rcluster.validate._scripts.functions import (
     UNCOMPARED,
     bound,
     function_in_r,
+    is_only_drawn,
     record_for,
 )
-from rcluster.validate._scripts.runs import METHODS, Run, Step, events_in, framed, hash_of
+from rcluster.validate._scripts.recorded import METHODS, Run, Step, events_in, framed, hash_of
 from rcluster.validate._views import our_view
 
 
@@ -113,7 +114,7 @@ class _Recorder:
             error = str(raised)
             raise
         finally:
-            is_compared = result is not None and name != "plot"
+            is_compared = result is not None and not is_only_drawn(name)
             step = Step(
                 line,
                 name,

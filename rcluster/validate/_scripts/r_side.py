@@ -8,10 +8,10 @@ import numpy as np
 import rcluster
 from rcluster._r_objects.plain import call_of
 from rcluster._r_objects.rds import parse_rds
-from rcluster._r_objects.values import NULL, RValue, strings
+from rcluster._r_objects.values import NULL, RValue, numbers, strings
 from rcluster.validate._comparison import seed_of
 from rcluster.validate._scripts.functions import bound, python_name
-from rcluster.validate._scripts.runs import METHODS, Run, Statement, Step, events_in
+from rcluster.validate._scripts.recorded import METHODS, Run, Statement, Step, events_in
 
 _FORMAT = 1
 
@@ -63,12 +63,23 @@ def _step(event: RValue, values: dict[float, RValue]) -> Step:
     if call.function.split(":")[-1] != in_r:  # as FUN(X[[i]], ...) in sapply
         names = {"names": strings(["", *event["written"].names])}
         call = call_of(RValue("language", [NULL, *event["written"].data], names), in_r)
+    given, written = (
+        [(key, values[n.data[0]]) for key, n in _items(event["arguments"])],
+        _items(event["written"]),
+    )
+    if (_text(event, "package"), name) == (
+        "fpc",
+        "dbscan",
+    ):  # which its keywords select in rcluster
+        given, written = (
+            [("x", each[0][1]), ("MinPts", numbers(5)), *each[1:]] for each in (given, written)
+        )
     return Step(
         line,
         name,
         str(call),
-        arguments=bound(name, ((key, values[n.data[0]]) for key, n in _items(event["arguments"]))),
-        written=bound(name, _items(event["written"])),
+        arguments=bound(name, given),
+        written=bound(name, written),
         result=NULL if event["result"] is NULL else values[_number(event, "result")],
         error=None if event["error"] is NULL else _text(event, "error"),
         warnings=event["warnings"].data,

@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import rcluster
+from rcluster._inputs.public import unnamed
 from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import NULL, named_list, numbers
 from rcluster._rbase.stream import stream
-from rcluster._results.base import Called, Result
+from rcluster._results.base import Called
 from rcluster._results.restoring import restored
-from rcluster.validate._comparison import Attempt, attempt, other_differences
-from rcluster.validate._differences import differences
+from rcluster.validate._comparison import Attempt, attempt, is_printed, other_differences
+from rcluster.validate._differences import beyond_tolerance
 from rcluster.validate._explanation import explain
 from rcluster.validate._saved import in_one_form, rows_of
 from rcluster.validate._scripts.causes import bare
 from rcluster.validate._scripts.findings import Finding, Status, judged
-from rcluster.validate._scripts.functions import SEEDING, record_for
+from rcluster.validate._scripts.functions import SEEDING, is_only_drawn, record_for
 from rcluster.validate._scripts.python_side import picture_of
-from rcluster.validate._scripts.runs import METHODS, Run, Statement, Step
+from rcluster.validate._scripts.recorded import METHODS, Run, Statement, Step
 from rcluster.validate._scripts.translation import Translation, Translator, Untranslatable, Variable
 from rcluster.validate._session import Outcome
 
@@ -68,10 +69,13 @@ def _replayed(
 
     arguments = {name: expression.value for name, expression in call.arguments.items()}
     owner = arguments.pop("self") if step.name in METHODS else rcluster
+    positional = tuple(
+        arguments.pop(name) for i, name in enumerate(call.arguments) if name == unnamed(i)
+    )
     if not hasattr(owner, step.name):
         return Replayed(step, finding(Status.LACKING), call)
     with contextlib.redirect_stdout(io.StringIO()):
-        here = attempt(getattr(owner, step.name), (), arguments)
+        here = attempt(getattr(owner, step.name), positional, arguments)
     status, cause = _outcome(step, here)
     figure = picture_of(here.result) if wants_figures else None
     variable = None
@@ -89,15 +93,15 @@ def _outcome(step: Step, here: Attempt) -> tuple[Status, str]:
         return Status.UNCHECKED, f"rcluster refuses the call: {here.error}"
     if step.error is not None:
         return judged(f"Only R refuses the call: {step.error}", here.announced)
-    if step.name == "plot":
+    if is_only_drawn(step.name):
         return Status.DRAWN, ""
     record, result = record_for(step.name), here.result
     ours, theirs, _ = in_one_form(record, result, step.result)
     if step.name in METHODS:
         ours, theirs = bare(ours), bare(theirs)
-    found = list(differences(ours, theirs, "value", record.tolerance))
+    found = beyond_tolerance(record, ours, theirs)
     seen = {"seed": numbers(step.after if step.draws else stream.to_r())}
-    if isinstance(result, Result) and not record.compared and step.printout is not NULL:
+    if is_printed(record, result) and step.printout is not NULL:
         seen["print"] = step.printout
         if isinstance(result, Called):  # whose printout names R's variables
             result = result._with(_call=Saved(step.result).call(step.name))

@@ -11,7 +11,7 @@ from rcluster.validate._checks import our_versions
 from rcluster.validate._explanation import platform_note
 from rcluster.validate._report import STYLE, page, tag
 from rcluster.validate._scripts.findings import Finding, Status
-from rcluster.validate._scripts.runs import Run
+from rcluster.validate._scripts.recorded import Run
 
 AGREES, DIFFERS, COULD_NOT_RUN = range(3)
 

@@ -15,7 +15,7 @@ import psutil
 from rcluster.validate._comparison import RECORDER
 from rcluster.validate._scripts.python_side import read_events
 from rcluster.validate._scripts.r_side import read_record
-from rcluster.validate._scripts.runs import Run
+from rcluster.validate._scripts.recorded import Run
 from rcluster.validate._session import RUnavailable
 
 # -P keeps the script's folder off the path until rcluster is loaded.

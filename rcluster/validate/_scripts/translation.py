@@ -13,13 +13,14 @@ import pandas as pd
 
 import rcluster
 from rcluster._datasets import NAMES as DATA_SETS
+from rcluster._inputs.public import unnamed
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.plain import plain_value
 from rcluster._r_objects.values import NULL, RValue
 from rcluster._results.restoring import restored
 from rcluster.validate._differences import differences
 from rcluster.validate._scripts.functions import UNCOMPARED, parameters_of, python_name
-from rcluster.validate._scripts.runs import METHODS, Step
+from rcluster.validate._scripts.recorded import METHODS, Step
 
 _LONGEST_LITERAL = 20
 _RECENT_VARIABLES = 30
@@ -63,7 +64,7 @@ class Translation:
         codes = [expression.code for expression in self.arguments.values()]
         required = [p.name for p in parameters_of(self.function).values() if p.default is p.empty]
         written = [
-            code if names[: i + 1] == required[: i + 1] else f"{name}={code}"
+            code if names[: i + 1] == required[: i + 1] or name == unnamed(i) else f"{name}={code}"
             for i, (name, code) in enumerate(zip(names, codes, strict=True))
         ]
         owner = written.pop(0) if self.function in METHODS else "rc"
@@ -225,7 +226,7 @@ def _literal(value: RValue, is_data: bool) -> Expression | None:
     if value.kind == "double" and not (is_data and len(items) > 1):
         items = [int(n) if n.is_integer() and abs(n) < 1e15 else n for n in items]
     if len(items) == 1:
-        return Expression(_constant(items[0]), None if pd.isna(items[0]) else items[0])
+        return Expression(_constant(items[0]), np.nan if pd.isna(items[0]) else items[0])
     if (
         len(items) > 2
         and type(items[0]) is int
@@ -239,7 +240,7 @@ def _literal(value: RValue, is_data: bool) -> Expression | None:
 
 def _constant(value: Any) -> str:
     if pd.isna(value):
-        return "None"
+        return 'float("nan")'
     if isinstance(value, str):
         return quoted(value)
     return f'float("{value}")' if np.isinf(value) else repr(value)

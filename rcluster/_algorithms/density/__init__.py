@@ -1,0 +1,1 @@
+"""Clustering by density, and the searches for neighbours that it needs."""

@@ -1,0 +1,1 @@
+"""Gaussian mixtures, fitted by EM and chosen by BIC (Fraley and Raftery 2002)."""
