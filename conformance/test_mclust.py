@@ -85,6 +85,16 @@ def test_parameters_text_and_prediction_of_each_model(r, name, g):
         )
 
 
+@pytest.mark.parametrize(("name", "g"), [*((name, 3) for name in MODELS), ("VVV", 1), ("V", 1)])
+def test_a_mixture_that_r_saved_prints_and_predicts(r, name, g, tmp_path):
+    x, path = IRIS if name in SEVERAL else IRIS.iloc[:, [2]], tmp_path / "fit.rds"
+    code = "suppressMessages(library(mclust)); saveRDS(Mclust(x, g, name, verbose = FALSE), path)"
+    r.evaluate(code, x=x, g=g, name=name, path=str(path))
+    theirs, ours = rc.readRDS(path), rc.Mclust(x, g, name)
+    assert str(theirs.summary(parameters=True)) == str(ours.summary(parameters=True))
+    np.testing.assert_allclose(theirs.predict_z(x + 0.1), ours.predict_z(x + 0.1), atol=1e-7)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_adjusted_rand_index(r, seed):
     rng = np.random.default_rng(seed)

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from dataclasses import KW_ONLY
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,12 @@ from rcluster._inputs.value_checks import check_complete
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.vectors import Limit, number_vector
 from rcluster._r_objects.conversion import as_r, by_cluster, integers, matrix
+from rcluster._r_objects.plain import dimension_names
+from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import RValue
 from rcluster._results.base import CALL, Called, InR, Listed, Result, component, draw
 from rcluster._results.bic_table import MclustBIC, table_in_r
-from rcluster._results.partition import Partition, data_in_r
+from rcluster._results.partition import Partition, data_in_r, partition_fields
 from rcluster._runtime.arrays import Floats, Ints, frozen
 
 MODELS = {
@@ -242,6 +244,39 @@ class MclustFit(Partition, Called):
             names.index if names.is_named else pd.Index([f"{stem}{j + 1}" for j in range(self.d)])
         )
 
+    def _notes(self) -> dict[str, Any]:
+        return super()._notes() | {"mixture": self._mixture, "refitted": self._is_refitted}
+
+    @classmethod
+    def _from_r(cls, saved: Saved) -> Self:
+        shares, name = saved.numbers("z", None, None), saved.single("modelName")
+        fields = partition_fields(
+            saved, "classification", shares.shape[1], call := saved.call("Mclust")
+        )
+        g, d = shares.shape[1], len(fields["_data"].columns)
+        mixture = saved.notes.get("mixture") or _mixture_in(Saved(saved["parameters"]), g, d)
+        if name not in MODELS | _SINGLE_MODELS or [part.shape for part in mixture] != [
+            part.shape for part in Mixture.unit(g, d)
+        ]:
+            raise ValueError("its parameters do not fit its data")
+        counts, names = dimension_names(saved["BIC"])
+        return cls(
+            **fields,
+            _call=call,
+            modelName=name,
+            loglik=saved.number("loglik"),
+            _table=pd.DataFrame(
+                saved.numbers("BIC", None, None),
+                pd.Index(np.array(counts, np.int64), name="G"),
+                names,
+            ),
+            _shares=saved.numbers("z", len(fields["_rows"]), g),
+            _mixture=tuple(mixture),
+            _is_refitted=saved.notes.get(
+                "refitted", "sigmasq" in saved["parameters"]["variance"].names
+            ),
+        )
+
     def _cluster_sizes(self) -> Ints:
         return np.bincount(self._labels - 1, minlength=self.G)
 
@@ -295,6 +330,39 @@ class MclustFit(Partition, Called):
             "Available components: ",
             *self._component_lines(),
         ]
+
+
+def _mixture_in(parameters: Saved, g: int, d: int) -> Mixture:
+    """Return the mixture that R saved, with the axes in the order of R's shapes."""
+    variance = Saved(parameters["variance"])
+    if "Vinv" in parameters:
+        raise ValueError("rcluster has no noise component")
+    if d == 1:
+        sigma = np.broadcast_to(variance.numbers("sigmasq", None), g).reshape(g, 1, 1)
+    else:
+        sigma = variance.numbers("sigma", d * d * g).reshape(g, d, d)
+    if "orientation" in variance:
+        axes = np.broadcast_to(variance.numbers("orientation", None).reshape(-1, d, d), sigma.shape)
+        # R holds some models' axes as rows; the true ones make sigma diagonal.
+        axes = min(
+            axes,
+            axes.transpose(0, 2, 1),
+            key=lambda a: np.abs(np.triu(a @ sigma @ a.transpose(0, 2, 1), 1)).sum(),
+        )
+    elif np.triu(sigma, 1).any():
+        axes = np.linalg.svd(sigma)[2]
+    else:
+        axes = Mixture.unit(g, d).axes
+    spectra = np.einsum("kju,kuv,kjv->kj", axes, sigma, axes)
+    volumes = np.exp(np.log(spectra).mean(axis=1))
+    means = parameters.numbers("mean", g * d).reshape(g, d)
+    return Mixture(
+        parameters.numbers("pro", g),
+        means,
+        volumes,
+        spectra / volumes[:, None],
+        np.array(axes, order="C"),
+    )
 
 
 class MclustSummary(Result):
