@@ -48,7 +48,12 @@ class CentreClusterer(
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return minus the inertia of `X`, so that greater is better."""
-        return -float((self._distances(self._new_rows(X)).min(axis=1) ** self._cost_power).sum())
+        rows = np.asarray(self._new_rows(X))
+        if self.metric == "precomputed":
+            return -float(self._distances(rows).min(axis=1).sum())
+        offsets = self._as_clustered(rows) - np.asarray(self.cluster_centers_)[self._nearest(rows)]
+        distances = np.linalg.norm(offsets, 1 if self.metric == "manhattan" else 2, axis=1)
+        return -float((distances**self._cost_power).sum())
 
     def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
         """Label by `cluster_centers_` as they are now, since users set them."""

@@ -49,7 +49,7 @@ RESULTS = {
     "princomp": lambda x: rc.princomp(x, cor=True),
     "PCA": lambda x: rc.PCA(x, graph=False),
     "tables of a PCA": lambda x: rc.get_pca_var(rc.prcomp(x, scale_=True)),
-    "cmdscale": lambda x: rc.cmdscale(rc.dist(x), eig=True),
+    "cmdscale": lambda x: rc.cmdscale(rc.dist(x), list_=True),
     "NbClust": lambda x: rc.NbClust(x, method="average", max_nc=4, index="ch"),
     "pamk": lambda x: rc.pamk(x, [2, 3]),
     "dendrogram": lambda x: rc.as_dendrogram(rc.hclust(rc.dist(x))),
