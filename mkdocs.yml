@@ -31,6 +31,7 @@ nav:
       - PAM against CLARA: vignettes/clara_exercise.md
       - k-means: vignettes/kmeans_usarrests.md
       - Mixed data: vignettes/mixed_data.md
+      - Beyond k-means: vignettes/beyond_kmeans.md
       - A whole analysis: vignettes/whole_analysis.md
       - Validating a migration: vignettes/validate_a_migration.md
       - k-means at scale: vignettes/kmeans_at_scale.md

@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 from scipy.stats import Covariance, multivariate_normal
 
 import rcluster as rc
+from rcluster._algorithms.mixtures import covariances, em
 from rcluster._results.mclust import MODELS
 
 IRIS = rc.data("iris").iloc[:, :4]
@@ -123,3 +124,11 @@ def test_dbscan_joins_exactly_the_core_rows_that_reach_each_other(seed):
         fit.cluster[is_core], connected_components(is_near[is_core][:, is_core])[1] + 1
     )
     np.testing.assert_array_equal(fit.cluster == 0, ~is_near[:, is_core].any(axis=1))
+
+
+def test_a_long_m_step_gives_the_same_when_it_pauses(monkeypatch):
+    monkeypatch.setattr(em, "_iterate", em._iterate.py_func)  # plain Python sees the patch
+    x = IRIS.iloc[::3, :2]
+    whole = rc.Mclust(x, 2, "EVE")
+    monkeypatch.setattr(covariances, "_WORK_BEFORE_PAUSE", 0)
+    assert rc.Mclust(x, 2, "EVE").loglik == pytest.approx(whole.loglik, rel=1e-10)

@@ -24,6 +24,7 @@ from rcluster._runtime.jit import merged, step
 IDENTITY, EQUAL, VARYING = range(3)
 SMALL = 2.0**-26
 _MOST_PASSES = 100_000
+_WORK_BEFORE_PAUSE = 200_000_000  # some tenths of a second, so that Ctrl-C is heard
 
 
 class Model(NamedTuple):
@@ -82,12 +83,14 @@ class Moments(NamedTuple):
     images: Floats  # (d, d)
     values: Floats  # (d,)
     earlier_axes: Floats  # (g + 2, d, d): from which factorisations start
+    paused_at: Floats  # (1,): the objective of an M-step that must be called again; else infinite
 
     @classmethod
     def empty(cls, g: int, d: int) -> "Moments":
         """Allocate for `g` components in `d` dimensions."""
         shapes = ((g,), (g, d, d), (g, d), (g,), (d, d), (d, d), (d, d), (d,))
-        return cls(*[*(np.zeros(shape) for shape in shapes), np.tile(np.eye(d), (g + 2, 1, 1))])
+        starts = np.tile(np.eye(d), (g + 2, 1, 1)), np.array([np.inf])
+        return cls(*[*(np.zeros(shape) for shape in shapes), *starts])
 
 
 @merged
@@ -316,8 +319,8 @@ def _common_axes(moments: Moments, mixture: Mixture, is_equal: bool) -> bool:
         moments.ceilings[k] = moments.values[0]
         if not _least(moments.values) >= SMALL:
             return False
-    previous = math.inf
-    for _ in range(_MOST_PASSES):
+    previous, moments.paused_at[0] = moments.paused_at[0], math.inf
+    for _ in range(1 + _WORK_BEFORE_PAUSE // ((g + 10) * (d**3 + 200))):
         for half in range(2):
             _majorise(moments, mixture, half == 0)
             polar(
@@ -337,7 +340,8 @@ def _common_axes(moments: Moments, mixture: Mixture, is_equal: bool) -> bool:
                 _pool_volumes(moments, mixture)
             return True
         previous = objective
-    return False
+    moments.paused_at[0] = previous
+    return True
 
 
 @merged

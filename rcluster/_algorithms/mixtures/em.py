@@ -34,7 +34,7 @@ from rcluster._runtime.simd import (
 from rcluster._runtime.threads import LONGEST_BLOCK, stop_if_abandoned
 
 _TOLERANCE = 1e-5
-_MOST_ROUNDS = 100_000
+_MOST_CALLS = 100_000  # of the kernel, for one fit
 _BLOCK = 512  # rows, whose deviations stay in the nearest cache
 _LEAST_EXPONENT = -500.0  # a smaller share counts as 0, or its products would be slow denormals
 _POWERS_OF_HALF = frozen(np.ldexp(np.ones(1024), -np.arange(1024)))
@@ -70,22 +70,24 @@ def round_cost(n: int, d: int, g: int) -> int:
 
 def converge(model: Model, sample: Sample) -> tuple[Mixture, float] | None:
     """Run EM from the sample's shares. Return the mixture and its log-likelihood, or None."""
-    g, d = len(sample.shares), len(sample.variables)
-    mixture, moments, loglik = Mixture.unit(g, d), Moments.empty(g, d), np.array([-np.inf])
-    rounds = 1 + LONGEST_BLOCK // round_cost(sample.n, d, g)
-    for _ in range(0, _MOST_ROUNDS, rounds):
-        stop_if_abandoned()
-        if (state := _iterate(model, sample, moments, mixture, loglik, rounds)) != _RUNNING:
-            break
-    return (mixture, float(loglik[0])) if state == _CONVERGED else None
+    cost = round_cost(sample.n, len(sample.variables), len(sample.shares))
+    return _run(model, sample, 1 + LONGEST_BLOCK // cost)
 
 
 def maximise(model: Model, sample: Sample) -> Mixture | None:
     """Make one M-step afresh, in which only an exact 0 is too small a variance."""
+    found = _run(model, sample, 0)
+    return None if found is None else found[0]
+
+
+def _run(model: Model, sample: Sample, rounds: int) -> tuple[Mixture, float] | None:
     g, d = len(sample.shares), len(sample.variables)
-    mixture = Mixture.unit(g, d)
-    state = _iterate(model, sample, Moments.empty(g, d), mixture, np.array([-np.inf]), 0)
-    return None if state == _FAILED else mixture
+    mixture, moments, loglik = Mixture.unit(g, d), Moments.empty(g, d), np.array([-np.inf])
+    for _ in range(_MOST_CALLS):
+        stop_if_abandoned()
+        if (state := _iterate(model, sample, moments, mixture, loglik, rounds)) != _RUNNING:
+            break
+    return (mixture, float(loglik[0])) if state == _CONVERGED else None
 
 
 def posterior(mixture: Mixture, variables: Floats, n: int) -> Sample:
@@ -111,8 +113,10 @@ def _iterate(
             return _FAILED
         if not fit_covariances(model, moments, mixture, previous == -math.inf, rounds > 0):
             return _FAILED
+        if moments.paused_at[0] < math.inf:
+            return _RUNNING
         if rounds == 0:
-            break
+            return _CONVERGED
         loglik[0] = _expect(sample, mixture, is_diagonal)
         if not math.isfinite(loglik[0]):
             return _FAILED
