@@ -174,7 +174,7 @@ def _complete_rows(data: Any) -> Table:
     table = read_table(data, "data")
     warn_if_distances(table, "pass it as diss= if it is")
     if check_values(table, squared=True, name="data"):
-        is_complete = ~np.isnan(table.variables).any(axis=0)
+        is_complete = table.complete_rows()
         warn(
             "left out for their missing values: "
             f"{table.rows.describe(np.flatnonzero(~is_complete))}"

@@ -1,6 +1,5 @@
 """Model-based clustering."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -92,8 +91,7 @@ def Mclust(data: Any, G: Any = None, modelNames: str | Sequence[str] | None = No
         )
     bics = np.full((len(counts), len(names)), np.nan)
     for (g, name), (_, loglik) in fits.items():
-        penalty = Model.named(name).parameter_count(d, g) * math.log(n)
-        bics[counts.index(g), names.index(name)] = 2 * loglik - penalty
+        bics[counts.index(g), names.index(name)] = Model.named(name).bic(loglik, n, d, g)
     criteria = pd.DataFrame(bics, pd.Index(counts, name="G"), names)
     g, name = ranked(criteria)[0]
     mixture, loglik = fits[g, name]
@@ -114,7 +112,7 @@ def Mclust(data: Any, G: Any = None, modelNames: str | Sequence[str] | None = No
 
 def _complete_rows(table: Table) -> Table:
     check_values(table, squared=True, name="data")
-    kept = np.flatnonzero(~np.isnan(table.variables).any(axis=0))
+    kept = np.flatnonzero(table.complete_rows())
     if kept.size < table.n:
         # Labels of fewer rows than the input's must say which rows they are.
         rows = table.rows.take(kept)
@@ -140,10 +138,11 @@ def _model_names(given: str | Sequence[str] | None, n: int, d: int) -> list[str]
     if given is None:
         return possible[:6] if n <= d else possible
     names = list(dict.fromkeys([given] if isinstance(given, str) else given))
-    if unknown := [name for name in names if name not in possible] or not names:
+    unknown = [name for name in names if name not in possible]
+    if unknown or not names:
         columns = "one column" if d == 1 else "several columns"
         raise ValueError(
-            f"invalid model name in 'modelNames' ({unknown if names else 'none'}): for {columns} "
+            f"invalid model name in 'modelNames' ({unknown or 'none'}): for {columns} "
             f"there are {', '.join(possible)}"
         )
     return names

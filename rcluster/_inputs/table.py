@@ -13,7 +13,7 @@ from rcluster._inputs.columns import level_positions, numbers_of, with_plain_cat
 from rcluster._inputs.held import Held, hold, refuse_if_empty
 from rcluster._inputs.names import Names, describe_column
 from rcluster._rbase import LARGEST_INTEGER
-from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._runtime.arrays import Bools, Floats, Ints, frozen
 from rcluster._runtime.memory import require_memory
 from rcluster._runtime.simd import padded_zeros
 from rcluster._runtime.threads import run_blocks
@@ -49,6 +49,10 @@ class Table:
     def variables(self) -> Floats:
         """`columns` without the padding."""
         return self.columns[:, : self.n]
+
+    def complete_rows(self) -> Bools:
+        """Tell which rows miss no value."""
+        return ~np.isnan(self.variables).any(axis=0)
 
     def is_integer(self, values: Floats) -> bool:
         """Tell whether R would hold `values`, a part of this table, as integers."""

@@ -67,7 +67,7 @@ def get_clust_tendency(
     table = read_table(data, "data")
     warn_if_distances(table, "the Hopkins statistic needs the rows themselves")
     if check_values(table, squared=True, name="data"):
-        table = table.take(np.flatnonzero(~np.isnan(table.variables).any(axis=0)))
+        table = table.take(np.flatnonzero(table.complete_rows()))
     if not 1 <= n < table.n:
         raise ValueError(f"'n' must be at least 1 and less than the {table.n} complete rows")
     if graph:

@@ -170,7 +170,7 @@ class MclustFit(Partition, Called):
     @property
     def bic(self) -> float:
         """The Bayesian information criterion; larger is better."""
-        return 2 * self.loglik - self.df * math.log(self.n)
+        return self._model.bic(self.loglik, self.n, self.d, self.G)
 
     @property
     def icl(self) -> float:
@@ -229,7 +229,7 @@ class MclustFit(Partition, Called):
 
     @property
     def _model(self) -> Model:
-        return Model.named(self.modelName.replace("X", "E"))
+        return Model.named(self.modelName)
 
     @property
     def _numbers(self) -> pd.Index:

@@ -36,8 +36,8 @@ class Model(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "Model":
-        """Read a name such as ``VEV``. ``E`` and ``V`` have only a volume."""
-        return cls(*map("IEV".index, name.ljust(3, "I")))
+        """Read a name such as ``VEV``. ``E`` and ``V`` have only a volume, and ``X`` is ``E``."""
+        return cls(*map("IEV".index, name.replace("X", "E").ljust(3, "I")))
 
     def parameter_count(self, d: int, g: int) -> int:
         """Return the degrees of freedom of `g` components in `d` dimensions."""
@@ -48,6 +48,10 @@ class Model(NamedTuple):
             + g * d
             + sum(size * (0, 1, g)[kind] for size, kind in zip(sizes, self, strict=True))
         )
+
+    def bic(self, loglik: float, n: int, d: int, g: int) -> float:
+        """Return the Bayesian information criterion of a fit to `n` rows; larger is better."""
+        return 2 * loglik - self.parameter_count(d, g) * math.log(n)
 
 
 class Mixture(NamedTuple):

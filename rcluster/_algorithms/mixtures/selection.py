@@ -36,16 +36,15 @@ def fit_all(
     advance: Callable[[int], None],
 ) -> Fits:
     """Fit the padded `variables` (d, n), from partitions of all rows or of a `subset`."""
-    d, several, fits = len(variables), [g for g in counts if g > 1], Fits()
+    d, fits = len(variables), Fits()
     chosen, size = variables, n
     if subset is not None:
         chosen, size = padded_zeros(d, subset.size), subset.size
         chosen[:, :size] = variables[:, subset]
-    several = [g for g in several if g <= size]
+    several = [g for g in counts if 1 < g <= size]
     starts = starting_partitions(chosen[:, :size], several, n <= d) if several else []
-    jobs = [(g, labels, name) for g, labels in zip(several, starts, strict=True) for name in names][
-        ::-1
-    ]
+    jobs = [(g, labels, name) for g, labels in zip(several, starts, strict=True) for name in names]
+    jobs.reverse()  # the longest first, so that no thread is left with one at the end
 
     def fit(first: int, last: int) -> None:
         for g, labels, name in jobs[first:last]:
@@ -74,7 +73,7 @@ def single_name(name: str) -> str:
 
 
 def _one_normal(variables: Floats, kind: str) -> tuple[Mixture, float] | None:
-    (d, n), model = variables.shape, Model.named(kind.replace("X", "V"))
+    (d, n), model = variables.shape, Model.named(kind)
     means, axes = variables.mean(axis=1), np.eye(d)
     deviations = np.where(np.ptp(variables, axis=1)[:, None] > 0, variables - means[:, None], 0)
     variances = (deviations**2).mean(axis=1)
