@@ -7,7 +7,17 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_info
 
-from benchmarks import kmeans, large_kmeans, medoids, methods, plots, resources, sources, trees
+from benchmarks import (
+    around_a_fit,
+    kmeans,
+    large_kmeans,
+    medoids,
+    methods,
+    plots,
+    resources,
+    sources,
+    trees,
+)
 from benchmarks.first_calls import first_calls
 from benchmarks.timing import HEADER
 from rcluster.validate._session import RSession
@@ -18,9 +28,10 @@ RACES = (
     *(large_kmeans.same_work, large_kmeans.other_shapes, large_kmeans.defaults),
     *(large_kmeans.shortcuts, trees.trees),
     *(methods.votes, methods.fuzzy, methods.density, methods.mixtures),
+    *(around_a_fit.using_a_fit, around_a_fit.sparse, around_a_fit.parquet),
 )
 TABLES = (
-    *(first_calls, resources.memory),
+    *(first_calls, resources.memory, around_a_fit.around_memory),
     *(sources.growth, sources.files, sources.capped, sources.dask),
 )
 PACKAGES = ("numba", "numpy", "pandas", "scipy", "scikit-learn", "kmedoids")

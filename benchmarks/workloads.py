@@ -1,5 +1,7 @@
 """The inputs of the races."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -63,3 +65,17 @@ def tutorial_frame() -> pd.DataFrame:
     far = np.column_stack([rc.rnorm(300, 50, 8), rc.rnorm(300, 50, 8)])
     names = [f"S{i}" for i in range(1, 501)]
     return pd.DataFrame(np.vstack([near, far]), columns=["x", "y"], index=names)
+
+
+def tf_idf(n: int, p: int, seed: int, topics: int = 200, words: int = 120) -> Any:
+    """Sparse unit rows of about `words` Zipf-distributed terms, two in five of them a topic's."""
+    from scipy.sparse import csr_array
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    rng = np.random.default_rng(seed)
+    lengths = rng.poisson(words * rng.gamma(4, 1 / 4, n))
+    rows = np.arange(n, dtype=np.int32).repeat(lengths)
+    ranks = (float(p) ** rng.random(rows.size)).astype(np.int64) - 1
+    of_topic = (ranks * 7919 + rng.integers(p, size=topics)[rng.integers(topics, size=n)][rows]) % p
+    terms = np.where(rng.random(rows.size) < 0.4, of_topic, ranks).astype(np.int32)
+    return TfidfTransformer().fit_transform(csr_array((np.ones(rows.size), (rows, terms)), (n, p)))

@@ -70,8 +70,10 @@ from rcluster._results.gap import ClusGap, maxSE
 from rcluster._results.hkmeans import Hkmeans
 from rcluster._results.kmeans import Kmeans, KmeansSummary
 from rcluster._results.mclust import MclustFit, MclustSummary, MixtureParameters, MixtureVariance
+from rcluster._results.nearness import Nearest
 from rcluster._results.pam import Pam
 from rcluster._results.partition import Partition
+from rcluster._results.profile import KmeansProfile
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
 from rcluster._results.statistics import ClusterStats, Pamk
 from rcluster._results.tendency import ClusterTendency
@@ -119,6 +121,7 @@ __all__ = [
     "Hclust",
     "Hkmeans",
     "Kmeans",
+    "KmeansProfile",
     "KmeansSummary",
     "Mclust",
     "MclustBIC",
@@ -128,6 +131,7 @@ __all__ = [
     "MixtureVariance",
     "NbClust",
     "NbClustResult",
+    "Nearest",
     "PCAResult",
     "Pam",
     "Pamk",

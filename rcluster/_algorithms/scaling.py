@@ -30,6 +30,12 @@ class Scaling(NamedTuple):
         )
 
 
+def to_unit_length(variables: Floats) -> None:
+    """Bring each object to length 1, for the cosine; one that is all zeros stays so."""
+    with np.errstate(all="ignore"):
+        variables /= np.where(variables.any(axis=0), np.linalg.norm(variables, axis=0), 1)
+
+
 def extremes_of(variables: Floats) -> Floats:
     """Return the least and the greatest value of each variable, as two columns."""
     return np.column_stack([np.fmin.reduce(variables, axis=1), np.fmax.reduce(variables, axis=1)])

@@ -19,14 +19,13 @@ from rcluster._algorithms.medoids.clara import (
 from rcluster._algorithms.medoids.clara_assignment import SCALED_DOWN, SCALED_UP, UNSCALED
 from rcluster._algorithms.medoids.clara_sampling import OWN_GENERATOR_PERIOD
 from rcluster._algorithms.quality.silhouette import surroundings
-from rcluster._api.clara_inputs import BlockedInput, TableInput
+from rcluster._api.clara_inputs import BlockedInput, TableInput, clara_input
 from rcluster._api.medoid_fits import CYCLE, METRICS, TINY_SCALE, silhouette_info
 from rcluster._api.sweeps import sweep_of_medoids
 from rcluster._inputs.arguments import choice, listing
 from rcluster._inputs.names import LabelVector, Names
 from rcluster._inputs.public import current_call, public, was_given
 from rcluster._inputs.signatures import Level
-from rcluster._inputs.table import Table
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.stream import stream
 from rcluster._results.clara import Clara
@@ -35,7 +34,6 @@ from rcluster._results.partition import labels_on
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings
-from rcluster._sources.opening import lives_outside_memory
 
 _NA_FORMULA = (
     "Distance computations with NAs: using correct instead of pre-2016 wrong formula.\n"
@@ -83,7 +81,7 @@ def clara(
     ----------
     x : array-like of shape (n, n_variables)
         Rows may have missing values. A categorical column counts as its level positions.
-        Complete rows can also come from any file or Dask collection that `large_kmeans` reads;
+        Rows can also come from any file or Dask collection that `large_kmeans` reads;
         then no copy is kept, and for Dask the labels are lazy.
     k : int
         The number of clusters, from 1 to n - 1.
@@ -128,7 +126,7 @@ def clara(
     rescaling = SCALED_UP if correct_d else SCALED_DOWN
     if keep_data and not medoids_x:
         raise ValueError("when 'medoids.x' is FALSE, 'keep.data' must be too")
-    given = (BlockedInput if lives_outside_memory(x) else TableInput)(x, columns, metric, stand)
+    given = clara_input(x, columns, metric, stand)
     rows, n = given.names, len(given.names)
     sampsize = _sample_size(n, k, samples, sampsize, rngR)
     if given.has_missing and not was_given("correct_d"):
@@ -137,7 +135,7 @@ def clara(
     rules = Rules(k, samples, sampsize, pamLike, rescaling if given.has_missing else UNSCALED)
     fit = _search(given, rules, rngR, _sample_printer(rows, trace) if trace else None)
     if fit is None:
-        raise ValueError(_why_no_sample_worked(given.table))
+        raise ValueError(_why_no_sample_worked(given.empty_rows(), rows))
     if trace and fit.cycled:
         print(f"clara: {CYCLE}")
     labels, sizes, of_sample, mended = given.labelled(fit, rules.rescaling)
@@ -166,7 +164,7 @@ def clara(
         },
         _model=(model := given.model(clusters.medoids, rescaling)),
         _measure=model.measure,
-        _data=given.table if keep_data else None,
+        _data=given.kept if keep_data else None,
         _call=current_call(),
         medoid_indices=clusters.medoids,
         _silinfo=silinfo,
@@ -201,16 +199,16 @@ def _search(
     given: TableInput | BlockedInput, rules: Rules, rngR: bool, observer: Observer | None
 ) -> ClaraFit | None:
     """Search as R does, and again from the same random state if a fault of R had a part in it."""
-    rows = given.rows
+    rows, population = given.rows, given.population(rules)
     with stream if rngR else nullcontext() as state:
         start = None if state is None else state.copy()
-        fit = cluster_by_samples(given.population, rules, state, observer)
+        fit = cluster_by_samples(population, rules, state, observer)
         if fit is None:
             return None
         scaled_jaccard = isinstance(rows, JaccardRows) and rules.rescaling != UNSCALED
         if (fit.swamped or scaled_jaccard) and not settings.r_faults:
             right = cluster_by_samples(
-                given.population, rules._replace(mends_faults=True), start, observer
+                population, rules._replace(mends_faults=True), start, observer
             )
             if right is None or not _same_outcome(fit, right):
                 warn_of_repair(
@@ -243,14 +241,13 @@ def _same_outcome(first: ClaraFit, second: ClaraFit) -> bool:
     )
 
 
-def _why_no_sample_worked(table: Table | None) -> str:
-    empty = np.flatnonzero([] if table is None else np.isnan(table.variables).all(axis=0))
-    if table is None or empty.size == 0:
+def _why_no_sample_worked(empty: Ints, rows: Names) -> str:
+    if empty.size == 0:
         return (
             "Each of the random samples contains objects between which no distance can be computed."
         )
     numbers = ",".join(map(str, empty[:12] + 1))
-    names = f" ({table.rows.describe(empty)})" if table.rows.is_named else ""
+    names = f" ({rows.describe(empty)})" if rows.is_named else ""
     if empty.size == 1:
         return f"Observation {numbers} has *only* NAs --> omit it for clustering{names}"
     subject = f"Observations {numbers}"

@@ -1,5 +1,6 @@
 """The two kinds of input to `clara`: a table in memory, and rows that are read in blocks."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,25 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._algorithms.distance.rows import cluster_rows
-from rcluster._algorithms.medoids.clara import ClaraFit, HeldRows
+from rcluster._algorithms.medoids.clara import ClaraFit, HeldRows, Rules
 from rcluster._algorithms.medoids.clara_assignment import final_labels
 from rcluster._algorithms.medoids.clara_blocks import (
     BlockedRows,
     Medoids,
     absolute_deviation_scaling,
 )
+from rcluster._algorithms.medoids.clara_screen import coarse_copy
 from rcluster._algorithms.shards.source import take
 from rcluster._api.medoid_fits import METRICS, medoid_model, prepare
-from rcluster._inputs.held import hold
-from rcluster._inputs.lookalikes import warn_if_condensed, warn_if_distances
+from rcluster._inputs.held import Held, hold
+from rcluster._inputs.lookalikes import warn_if_condensed, warn_if_distances, warn_if_empty
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_spread
 from rcluster._results.prediction import MedoidModel
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.options import settings
-from rcluster._sources.blockwise import labels_by_block
-from rcluster._sources.checks import checked_ranges
-from rcluster._sources.opening import open_rows
+from rcluster._sources.blockwise import all_held, by_block
+from rcluster._sources.checks import checked_gaps
+from rcluster._sources.keeping import fits_in_memory, keeping_some
+from rcluster._sources.opening import Rows, lives_outside_memory, open_rows
 
 
 class Labelled(NamedTuple):
@@ -37,18 +40,34 @@ class Labelled(NamedTuple):
     mended: Ints  # the rows whose label is not R's
 
 
-class TableInput:
-    """Rows in memory, which may have missing values."""
-
-    def __init__(self, x: Any, columns: Any, metric: str, stand: bool) -> None:
-        self._x = hold(x, "x").chosen(columns)
+def clara_input(x: Any, columns: Any, metric: str, stand: bool) -> "TableInput | BlockedInput":
+    """Take in `x`. A file that fits in memory is read once, but the result keeps no copy of it."""
+    if not lives_outside_memory(x):
+        held = hold(x, "x").chosen(columns)
         warn_if_condensed(x)
-        self.table: Table = read_table(self._x, categories=True)
+        return TableInput(held, read_table(held, categories=True), metric, stand, True)
+    opened = open_rows(x, "x", columns=columns)
+    if opened.lazily is not None or not fits_in_memory(opened.source, copies=3):
+        return BlockedInput(replace(opened, source=keeping_some(opened.source)), metric, stand)
+    held = all_held(opened, "")
+    table = replace(read_table(held), schema=opened.schema, has_integer_type=opened.is_integer)
+    return TableInput(held, table, metric, stand, False)
+
+
+class TableInput:
+    """Rows in memory."""
+
+    def __init__(self, x: Held, table: Table, metric: str, stand: bool, is_kept: bool) -> None:
+        self._x, self.table, self.kept = x, table, table if is_kept else None
         warn_if_distances(self.table, "use pam(x, k, diss=True) if it is")
         self._prepared = prepare(self.table, metric, stand)
         self.names, self.names_at = self.table.rows, self.table.rows.take
         self.rows, self.has_missing = self._prepared.rows, self._prepared.has_missing
-        self.population = HeldRows(self.rows, self.table.n, self.has_missing)
+
+    def population(self, rules: Rules) -> HeldRows:
+        """Return the rows as clara's search reads them."""
+        coarse = coarse_copy(self.rows, rules.samples)
+        return HeldRows(self.rows, self.table.n, self.has_missing, coarse)
 
     def labelled(self, fit: ClaraFit, rescaling: int) -> Labelled:
         """Label all the rows."""
@@ -61,40 +80,57 @@ class TableInput:
         from_one = np.add(labels, 1, dtype=np.int64)
         return Labelled(from_one, np.bincount(from_one)[1:], labels[fit.sample], mended)
 
+    def empty_rows(self) -> Ints:
+        """Return the rows that have no value at all."""
+        return np.flatnonzero(np.isnan(self.table.variables).all(axis=0))
+
     def model(self, medoids: Ints, rescaling: int) -> MedoidModel:
         """Keep what `predict` needs."""
         return medoid_model(self._x, self._prepared, medoids, rescaling)
 
 
 class BlockedInput:
-    """Complete rows in a file or on Dask, of which no copy is kept."""
+    """Rows in a file or on Dask, of which no copy is kept."""
 
-    table = None
+    kept = None
 
-    def __init__(self, x: Any, columns: Any, metric: str, stand: bool) -> None:
-        self._opened = opened = open_rows(x, "x", columns=columns)
+    def __init__(self, opened: Rows, metric: str, stand: bool) -> None:
+        self._opened, self._gaps = opened, (gaps := checked_gaps(opened))
         (n, p), self.names, self.names_at = opened.source.shape, opened.names, opened.names_at
-        ranges = checked_ranges(opened)
-        power = 2 if metric == "euclidean" and not stand else 1
-        check_spread((ranges.highs - ranges.lows).max(), power, "x")
-        extremes, scaling = np.column_stack([ranges.lows, ranges.highs]), None
+        half = float(np.fmax.reduce(np.ptp(gaps.extremes / 2, axis=1), initial=0))
+        check_spread(2 * half, 2 if metric == "euclidean" and not stand else 1, "x")
+        scaling, is_empty = None, gaps.missing == n
         if stand:
-            scaling = absolute_deviation_scaling(opened.source, opened.is_integer, extremes)
-        self.has_missing = scaling is not None and not scaling.scale.all()  # a constant column
+            counts = n - gaps.missing
+            scaling = absolute_deviation_scaling(
+                opened.source, opened.is_integer, gaps.extremes, counts
+            )
+            is_empty |= scaling.scale == 0
+        self.has_missing = bool(gaps.missing.any() or is_empty.any())
+        if metric != "jaccard":
+            warn_if_empty(opened.schema.names, is_empty)
         self.rows = cluster_rows(np.empty((p, 0)), n, METRICS[metric], self.has_missing)
-        self.population = BlockedRows(opened.source, scaling, self.rows)
+        self._blocked = BlockedRows(opened.source, scaling, self.rows, self.has_missing)
+
+    def population(self, rules: Rules) -> BlockedRows:
+        """Return the rows as clara's search reads them."""
+        return self._blocked
+
+    def empty_rows(self) -> Ints:
+        """Return the rows that have no value at all."""
+        return self._gaps.empty_rows
 
     def labelled(self, fit: ClaraFit, rescaling: int) -> Labelled:
         """Label all the rows."""
-        medoids = self.population.medoids(fit.clusters.medoids, rescaling)
+        medoids = self._blocked.medoids(fit.clusters.medoids, rescaling)
         mends = not settings.r_faults
-        sizes, mended = self.population.census(medoids)
+        sizes, mended = self._blocked.census(medoids)
         in_sample = medoids._replace(positions=fit.sample.searchsorted(medoids.positions))
         of_sample = in_sample.label(take(self._opened.source, fit.sample).rows, 0)[mends]
         tied = np.flatnonzero(medoids.nearest(medoids.rows)[mends] != np.arange(len(medoids.rows)))
         medoid_labels = {int(medoids.positions[slot]): int(slot) + 1 for slot in tied}
-        labels = labels_by_block(
-            self._opened, partial(_labels_from_one, medoids, mends), medoid_labels
+        labels = by_block(
+            self._opened, partial(_labels_from_one, medoids, mends), fixed=medoid_labels
         )
         return Labelled(
             labels, sizes[int(mends)], of_sample, np.sort(mended) if mends else mended[:0]
@@ -102,7 +138,7 @@ class BlockedInput:
 
     def model(self, medoids: Ints, rescaling: int) -> MedoidModel:
         """Keep what `predict` needs."""
-        opened, found = self._opened, self.population.medoids(medoids, rescaling)
+        opened, found = self._opened, self._blocked.medoids(medoids, rescaling)
         variables = found.rows.T.astype(np.float64)
         return MedoidModel(
             variables, opened.is_integer, opened.schema, found.scaling, found.metric, rescaling

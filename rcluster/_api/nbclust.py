@@ -5,17 +5,41 @@ from typing import Any
 
 import numpy as np
 
-from rcluster._algorithms.distance.spaces import Space
+from rcluster._algorithms.distance.spaces import EUCLIDEAN, CompleteRows, Space
+from rcluster._algorithms.large_kmeans.data import Data
+from rcluster._algorithms.large_kmeans.moments import weighting_of
 from rcluster._algorithms.quality.dispersion import dispersions
-from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
+from rcluster._algorithms.quality.sampled_silhouette import (
+    Measured,
+    Ruler,
+    drawn_rows,
+    sampled_surroundings,
+    standard_error,
+)
+from rcluster._algorithms.quality.silhouette import (
+    Surroundings,
+    origin_cost,
+    surroundings,
+    widths_of_labels,
+)
+from rcluster._algorithms.shards.transforms import new_transform
 from rcluster._api.clus_gap import clusGap
 from rcluster._api.dist import given_dissimilarities, space_of_rows
 from rcluster._api.objects import names_of
-from rcluster._api.sweeps import Clusterer, Request, begin_sweep, read_rows
+from rcluster._api.sourced import in_space, is_sourced, measured, warn_if_long
+from rcluster._api.sweeps import (
+    Clusterer,
+    Request,
+    begin_sweep,
+    read_rows,
+    reads_sources,
+    sweep_of_source,
+)
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.names import matching
 from rcluster._inputs.public import public
+from rcluster._inputs.signatures import Count
 from rcluster._inputs.value_checks import check_values
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
@@ -23,6 +47,8 @@ from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.gap import ClusGap
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.progress import Progress
+from rcluster._sources.checks import checked_ranges
+from rcluster._sources.opening import open_rows
 
 _UNMEASURABLE = "some distances are missing or infinite, so the clusterings cannot be scored"
 
@@ -38,6 +64,8 @@ def nbclust(
     verbose: bool = False,
     *,
     maxSE: Mapping[str, Any] | None = None,
+    sample_size: Count | None = None,
+    sample_seed: int = 123,
     **options: Any,
 ) -> ClusterCount:
     """Score every number of clusters up to `k_max`, as factoextra's ``fviz_nbclust`` does.
@@ -48,6 +76,8 @@ def nbclust(
     Parameters
     ----------
     x : array-like of shape (n, n_variables), or Dissimilarity
+        Or anything that `large_kmeans` reads. That and `clara` read it where it lies; for other
+        clusterers and for "gap_stat" it is brought into memory.
     FUNcluster : callable
         `kmeans`, `pam`, `clara`, or any ``f(x, k, **options)`` that takes a float64 array and
         returns labels or an object that holds them. As in R, ``FUN=`` is short for it.
@@ -64,6 +94,8 @@ def nbclust(
         The `B` and `verbose` of `clusGap`.
     maxSE : dict, optional
         The `method` and `SE_factor` with which `maxSE` reads the gap statistic.
+    sample_size, sample_seed : int, optional
+        For "silhouette": measure only so many rows, as `silhouette` does, the same for every k.
     **options
         Passed on to `FUNcluster`, except that `d_power` and `spaceH0` go to `clusGap`.
 
@@ -82,11 +114,15 @@ def nbclust(
             'indices, with method="kmeans", min_nc, max_nc and index, is NbClust'
         )
     method = choice("method", method, ("silhouette", "wss", "gap_stat"))
+    if sample_size is not None and method != "silhouette":
+        raise TypeError(f"'sample_size' applies only to the silhouette; {method!r} takes all rows")
+    counts = range(1 if method == "wss" else 2, k_max + 1)
+    if is_sourced(x) and reads_sources(FUNcluster) and diss is None and method != "gap_stat":
+        return _of_source(Request(FUNcluster, x, counts, options), method, sample_size, sample_seed)
     refuse_if_condensed(x)
     source = x if isinstance(x, Dissimilarity) else read_rows(x, FUNcluster, options)
     n = len(names_of(source))
-    if not 2 <= k_max < n:
-        raise ValueError(f"'k_max' must be at least 2 and less than the {n} rows, not {k_max}")
+    _check_k_max(k_max, n)
 
     if method == "gap_stat":
         if nboot < 2:
@@ -104,17 +140,22 @@ def nbclust(
         if len(rows) != n:
             raise ValueError(f"'diss' is between {len(rows)} objects, but 'x' has {n}")
         order = matching(names_of(source), rows, "The rows of 'x' and 'diss'")
-
-    counts = range(1 if method == "wss" else 2, k_max + 1)
+        if sample_size is not None:
+            raise TypeError("'sample_size' needs rows, not distances")
+    elif method == "silhouette":
+        rough = CompleteRows(source.columns, n, EUCLIDEAN)
+        warn_if_long(n * min(n, sample_size or n), origin_cost(rough, len(counts)), sample_size)
     with Progress("clusterings", "fits", len(counts)) as progress:
         sweep = begin_sweep(Request(FUNcluster, source, counts, options, progress.advance))
         labellings = sweep.finish()[:, order]
     sweep.report()
     if diss is None and not isinstance(source, Dissimilarity):
         space = space_of_rows(sweep.scored(source), "euclidean")
+    if method == "silhouette" and sample_size is not None:
+        sample = drawn_rows(n, sample_size, sample_seed)
+        return _by_widths(sampled_surroundings(in_space(space), labellings, sample), labellings)
     if method == "silhouette":
-        widths = np.r_[0, _mean_widths(space, labellings)]
-        return ClusterCount(widths, method, int(np.nanargmax(widths)) + 1)
+        return _by_widths(surroundings(space, labellings), labellings)
     sums = dispersions(space, labellings, 2)
     if not np.isfinite(sums).all():
         raise ValueError(_UNMEASURABLE)
@@ -126,17 +167,47 @@ def count_by_gap(gap: ClusGap, rule: Mapping[str, Any] | None) -> ClusterCount:
     return ClusterCount(np.array(gap.Tab["gap"]), "gap_stat", gap._chosen(**(rule or {})), gap)
 
 
-def _mean_widths(space: Space, labellings: Ints) -> Floats:
-    """Score all the labellings in one pass over the pairs; NaN for one that has no silhouette."""
-    found = surroundings(space, labellings)
+def _check_k_max(k_max: int, n: int) -> None:
+    if not 2 <= k_max < n:
+        raise ValueError(f"'k_max' must be at least 2 and less than the {n} rows, not {k_max}")
+
+
+def _of_source(request: Request, method: str, size: int | None, seed: int) -> ClusterCount:
+    """Cluster and score rows where they lie."""
+    _, x, counts, options, _ = request
+    weights = options.get("weights")
+    column = weights if isinstance(weights, str) else None
+    rows = open_rows(x, "x", columns=options.get("columns"), weights=column)
+    (n, p), rows = rows.source.shape, rows.weighted(np.empty(0)) if column else rows
+    _check_k_max(max(counts, default=1), n)
+    if method == "silhouette":
+        rough = Measured(rows.source, Ruler(CompleteRows(np.empty((p, 0)), n, EUCLIDEAN)))
+        warn_if_long(n * min(n, size or n), rough.pair_cost(len(counts)), size)
+    with Progress("clusterings", "fits", len(counts)) as progress:
+        labellings, fit = sweep_of_source(request._replace(advance=progress.advance), rows)
+    if method == "silhouette":
+        source = measured(rows, None if fit is None else fit._measure, "euclidean")
+        found = sampled_surroundings(source, labellings, drawn_rows(n, size, seed))
+        return _by_widths(found, labellings)
+    transform = (fit and fit._transform) or new_transform(p)
+    ranges, unweighted = checked_ranges(rows, transform), weighting_of(rows.weights, n)
+    data = Data(rows.source, transform, ranges, unweighted)
+    sums = np.array([*map(data.squares_about_means, labellings)])
+    return ClusterCount(sums, method, _elbow(sums))
+
+
+def _by_widths(found: Surroundings, labellings: Ints) -> ClusterCount:
+    """Score each labelling by its mean width; NaN for one that has no silhouette."""
     if np.isinf(found.within).any():
         raise ValueError(_UNMEASURABLE)
-    return np.array(
-        [
-            mean(widths_of_labels(within, between)) if 0 < labels.max() < space.n - 1 else np.nan
-            for labels, within, between in zip(labellings, found.within, found.between, strict=True)
-        ]
-    )
+    n, size = labellings.shape[1], found.within.shape[1]
+    means, errors = np.zeros((2, 1 + len(labellings)))
+    for place, labels in enumerate(labellings):
+        widths = widths_of_labels(found.within[place], found.between[place])
+        means[place + 1] = mean(widths) if 0 < labels.max() < n - 1 else np.nan
+        errors[place + 1] = standard_error(widths, n)
+    best = int(np.nanargmax(means)) + 1
+    return ClusterCount(means, "silhouette", best, None, errors if size < n else None)
 
 
 def _elbow(sums: Floats) -> int | None:

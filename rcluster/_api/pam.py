@@ -165,6 +165,7 @@ def pam(
         diss=kept,
         _objective=np.array([fit.start_total / n, fit.total / n]),
         _isolation=isolation,
+        _swaps=fit.swaps,
     )
 
 

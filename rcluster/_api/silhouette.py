@@ -1,5 +1,6 @@
 """Silhouettes of fits and of labels."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -8,20 +9,35 @@ import numpy as np
 
 from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.distance.spaces import EUCLIDEAN, JACCARD, Space
+from rcluster._algorithms.quality.sampled_silhouette import (
+    Measured,
+    drawn_rows,
+    sampled_surroundings,
+)
+from rcluster._algorithms.quality.silhouette import origin_cost
 from rcluster._api.dist import dist_method, given_dissimilarities, space_of_rows
 from rcluster._api.get_dist import CORRELATIONS, get_dist
 from rcluster._api.random import sample_int
+from rcluster._api.sourced import (
+    in_space,
+    is_sourced,
+    labels_of_source,
+    measured,
+    open_as_fitted,
+    warn_if_long,
+)
 from rcluster._inputs.lookalikes import warn_if_distances, warn_of_binary_columns
 from rcluster._inputs.names import Names, positions
 from rcluster._inputs.public import current_call, public, was_given
+from rcluster._inputs.signatures import Count
 from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara
 from rcluster._results.dissimilarity import Dissimilarity
-from rcluster._results.labels import read_labels
+from rcluster._results.labels import measure_of, read_labels
 from rcluster._results.measure import Measure
 from rcluster._results.medoid_partition import PartitionOfClusterPackage
-from rcluster._results.silhouette import Silhouette, silhouette_of
+from rcluster._results.silhouette import Silhouette, numbered, silhouette_in, silhouette_of
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings
@@ -40,6 +56,8 @@ def silhouette(
     p: float = 2,
     full: bool | float = False,
     subset: Any = None,
+    sample_size: Count | None = None,
+    sample_seed: int = 123,
 ) -> Silhouette:
     """Compute silhouette widths, with the result of R's ``cluster::silhouette``.
 
@@ -53,13 +71,16 @@ def silhouette(
     data : array-like of shape (n, n_variables), optional
         Rows to measure instead. The result is that of ``dist(data, metric)``, but no distances
         are stored, so n can be large. If `x` is a fit that scaled its rows, so are these, unless
-        their ranges show that they have been.
+        their ranges show that they have been. Anything that `large_kmeans` reads will do.
     metric, p
         The method of `dist` to use on `data`, and the Minkowski power. By default a fit's own.
     full : bool or float
         For `clara`: True for all rows, or the share of rows to draw from R's stream.
     subset : array-like, optional
         For `clara`: at least 10 rows, by position counting from 1 or by name.
+    sample_size, sample_seed : int, optional
+        With `data`: measure only so many rows, drawn with a seed of their own, but each against
+        all the rows. Their widths are exact, and their mean comes with its ``std_error``.
 
     Returns
     -------
@@ -72,6 +93,8 @@ def silhouette(
     """
     if data is None and (was_given("metric") or was_given("p")):
         raise TypeError("'metric' and 'p' say how to measure 'data', which was not given")
+    if data is None and sample_size is not None:
+        raise TypeError("'sample_size' draws rows of 'data', which was not given")
     if isinstance(x, Clara) and data is None:
         second_is_full = isinstance(dist, Real | np.bool_)  # R's order of arguments for clara
         return _of_clara(x, dist if second_is_full else full, subset)
@@ -80,14 +103,27 @@ def silhouette(
     if isinstance(x, PartitionOfClusterPackage) and data is None:
         return _stored(x)
 
-    labels = read_labels(x, "x")
     if isinstance(data, Dissimilarity):
         raise TypeError("'data' takes rows; pass distances as the second argument, 'dist'")
+    if data is not None and (dist is not None or dmatrix is not None):
+        raise TypeError("give either 'data' or its distances, not both")
+    chosen = dist_method("metric", metric) if was_given("metric") else None
+    call, sampling = (
+        replace(current_call(), function="silhouette.default"),
+        (sample_size, sample_seed),
+    )
+    if is_sourced(data):
+        measure = measure_of(x)
+        opened, is_fitted = open_as_fitted(data, "data", measure)
+        labels = labels_of_source(x, "x", opened, is_fitted)
+        units = measure and (measure if is_fitted else measure._replace(scaling=None))
+        source = measured(opened, units, chosen or (measure.metric if measure else "euclidean"), p)
+        names_at = labels.rows.take if labels.rows.is_labelled else opened.names_at
+        return _of_sample(labels.whole("x"), source, names_at, call, *sampling)
+
+    labels = read_labels(x, "x")
     space: Space
     if data is not None:
-        if dist is not None or dmatrix is not None:
-            raise TypeError("give either 'data' or its distances, not both")
-        chosen = dist_method("metric", metric) if was_given("metric") else None
         space, rows = _space_of_data(data, labels.measure, chosen, p)
     elif dist is not None or dmatrix is not None:
         name, given = ("dmatrix", dmatrix) if dist is None else ("dist", dist)
@@ -102,8 +138,26 @@ def silhouette(
             f"{len(labels.rows)} labels for {len(rows)} objects"
         )
     labels = labels.in_order_of(rows)
-    call = replace(current_call(), function="silhouette.default")
+    if sample_size is not None:
+        return _of_sample(labels.whole("x"), in_space(space), labels.rows.take, call, *sampling)
+    warn_if_long(space.n**2, origin_cost(space, 1), None)
     return silhouette_of(labels.whole("x"), space, labels.rows, call)
+
+
+def _of_sample(
+    labels: Ints,
+    rows: Measured,
+    names_at: Callable[[Ints], Names],
+    call: Call,
+    size: int | None,
+    seed: int,
+) -> Silhouette:
+    sample, (codes, numbers) = drawn_rows(labels.size, size, seed), numbered(labels)
+    warn_if_long(sample.size * labels.size, rows.pair_cost(1), size)
+    found, names = sampled_surroundings(rows, numbers[None, :], sample), names_at(sample)
+    if sample.size == labels.size:
+        return silhouette_in(found, labels, codes, replace(names, chosen=None), call)
+    return silhouette_in(found, labels[sample], codes, names, call)._with(_drawn_from=labels.size)
 
 
 def _space_of_data(

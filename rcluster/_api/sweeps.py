@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rcluster._api.objects import names_of
+from rcluster._api.sourced import labels_of_source
 from rcluster._inputs.held import hold
 from rcluster._inputs.names import Names
 from rcluster._inputs.public import record_of
@@ -18,6 +19,9 @@ from rcluster._results.labels import read_labels
 from rcluster._results.measure import Measure
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.memory import require_memory
+from rcluster._sources.blockwise import all_held
+from rcluster._sources.opening import Rows, lives_outside_memory, open_rows
+from rcluster._sources.weights import split_weights
 
 Clusterer = Callable[..., Any]
 
@@ -55,17 +59,45 @@ class Request(NamedTuple):
         return len(names_of(self.x)) ** 2 * _COST_PER_PAIR
 
 
+def reads_sources(clusterer: Clusterer) -> bool:
+    """Tell whether a clusterer is one of those that take files, and a choice of their columns."""
+    return bool(record_of(clusterer)) and "columns" in inspect.signature(clusterer).parameters
+
+
 def read_rows(x: Any, clusterer: Clusterer, options: dict[str, Any]) -> Table:
-    """Read the rows of a sweep, taking a choice of ``columns`` out of the clusterer's options."""
-    takes_columns = record_of(clusterer) and "columns" in inspect.signature(clusterer).parameters
-    columns = options.pop("columns", None) if takes_columns else None
-    return read_table(x if columns is None else hold(x, "x").chosen(columns))
+    """Read the rows of a sweep, taking the names of columns out of the clusterer's options."""
+    columns = options.pop("columns", None) if reads_sources(clusterer) else None
+    weights = options.get("weights") if reads_sources(clusterer) else None
+    column = weights if isinstance(weights, str) else None
+    if lives_outside_memory(x):
+        rows = open_rows(x, "x", columns=columns, weights=column)
+        x, weights = all_held(rows, "large_kmeans and clara need no copy"), rows.weights
+    elif column is not None:
+        x, weights = split_weights(hold(x, "x"), column, columns)
+    elif columns is not None:
+        x = hold(x, "x").chosen(columns)
+    options.update({} if column is None else {"weights": weights})
+    return read_table(x)
+
+
+def sweep_of_source(request: Request, rows: Rows) -> tuple[Ints, Kmeans | None]:
+    """Cluster `rows` where they lie; return the labellings, and the last fit if it is k-means."""
+    _require_room(*(shape := (len(request.counts), len(rows.names))))
+    labellings = np.empty(shape, np.int32)
+    for labelling, k in zip(labellings, request.counts, strict=True):
+        fit = request.clusterer(request.x, k, **request.options)
+        labelling[:] = renumbered(labels_of_source(fit, "FUNcluster", rows).values.to_numpy())
+        request.advance(1)
+    return labellings, fit if isinstance(fit, Kmeans) else None
+
+
+def _require_room(count: int, n: int) -> None:
+    require_memory(32 * n * count, f"{count:,} clusterings", "try fewer k")
 
 
 def begin_sweep(request: Request) -> Sweep:
     """Start to cluster into each number of groups, in the way that the clusterer's record says."""
-    n, count = len(names_of(request.x)), len(request.counts)
-    require_memory(32 * n * count, f"{count:,} clusterings", "try fewer k")
+    _require_room(len(request.counts), len(names_of(request.x)))
     record = record_of(request.clusterer)
     return record.sweep(request) if record and record.sweep else sweep_on_array(request)
 

@@ -48,7 +48,7 @@ def _(shard: DeviceShard, transform: Transform) -> ranges.Ranges:
         )
         unusable = (~values.isfinite().all(dim=1)).nonzero()[:1, 0].tolist()
         first = shard.offset + block.span.start + unusable[0] if unusable else np.inf
-        return ranges.Ranges(lows, -highs, smallest, first)
+        return ranges.Ranges(lows, -highs, smallest, first, np.empty(0, np.int64))
 
     return functools.reduce(ranges.Ranges.merge, map(of_block, shard.blocks()))
 

@@ -8,8 +8,10 @@ import pandas as pd
 
 from rcluster._algorithms.distance.spaces import first_pair
 from rcluster._inputs.dissimilarities import objects_in_pairs
+from rcluster._inputs.names import Names
 from rcluster._inputs.table import Table
 from rcluster._inputs.value_checks import describe_empty
+from rcluster._runtime.arrays import Bools
 from rcluster._runtime.conditions import RWarning, warn
 
 _OBJECTS_INSPECTED = 20
@@ -54,11 +56,15 @@ def warn_if_condensed(x: Any) -> None:
 
 def warn_of_empty_columns(table: Table) -> None:
     """Warn that columns without any value make all the distances greater."""
-    empty = np.flatnonzero(np.isnan(table.variables).all(axis=1))
-    if 0 < empty.size < len(table.columns):
+    warn_if_empty(table.schema.names, np.isnan(table.variables).all(axis=1))
+
+
+def warn_if_empty(columns: Names, is_empty: Bools) -> None:
+    """Do what `warn_of_empty_columns` does, given which those are."""
+    if is_empty.any() and not is_empty.all():
         warn(
-            f"{describe_empty(table.schema.names, empty)}. As in R, every distance is scaled up "
-            "to make up for that"
+            f"{describe_empty(columns, np.flatnonzero(is_empty))}. As in R, every distance is "
+            "scaled up to make up for that"
         )
 
 

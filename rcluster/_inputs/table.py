@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rcluster._inputs.columns import level_positions, numbers_of, with_plain_categories
 from rcluster._inputs.held import Held, hold, refuse_if_empty
+from rcluster._inputs.lists import spread_lists
 from rcluster._inputs.names import Names, describe_column
 from rcluster._rbase import LARGEST_INTEGER
 from rcluster._runtime.arrays import Bools, Floats, Ints, frozen
@@ -28,7 +29,7 @@ class Schema(NamedTuple):
 
     names: Names
     levels: Mapping[int, pd.Index]  # of each categorical column, by position
-    list_column: str | None = None  # the Parquet column of lists that held them all
+    list_column: str | None = None  # the column of lists that held them all
 
 
 @dataclass(frozen=True)
@@ -92,13 +93,15 @@ def read_table(
     """
     if isinstance(x, Table) and like is None:
         return x.with_variables(x.variables)
-    held = hold(x, name) if like is None else hold(x, name).like(like.names, name)
+    held, list_column = fitted_columns(hold(x, name), name, like)
     source, (n, p) = held.values, held.shape
     refuse_if_empty(held.rows, held.columns, name)
     require_memory(8 * n * p, f"a copy of '{name}' ({n:,} x {p:,})", "use fewer rows or columns")
     columns, levels = padded_zeros(p, n + spare_rows), {} if like is None else dict(like.levels)
     if isinstance(source, np.ndarray):
-        return Table(columns, held.rows, Schema(held.columns, {}), _copy_array(source, columns))
+        return Table(
+            columns, held.rows, Schema(held.columns, {}, list_column), _copy_array(source, columns)
+        )
 
     plain = all(isinstance(d, np.dtype) and d.kind in "iuf" for d in source.dtypes.to_numpy())
     if plain and not levels and n * p < _SMALL_FRAME_VALUES:  # a large one might be copied twice
@@ -106,6 +109,12 @@ def read_table(
     else:
         is_integer = _copy_columns(held, name, levels, categories, columns)
     return Table(columns, held.rows, Schema(held.columns, levels), is_integer)
+
+
+def fitted_columns(held: Held, name: str, like: Schema | None) -> tuple[Held, str | None]:
+    """Return the variables, or an earlier table's, and any column of lists that held them."""
+    held, list_column = spread_lists(held, name, like and like.list_column)
+    return held if like is None else held.like(like.names, name), list_column
 
 
 def _copy_array(array: NDArray[Any], columns: Floats) -> bool:

@@ -96,7 +96,8 @@ def fviz_cluster(
         a dict of ``data`` and ``cluster``, or labels.
     data : array-like of shape (n, n_variables), optional
         The rows, unless `object` holds them. They are matched to the labels by name if both have
-        the same names, and otherwise by position.
+        the same names, and otherwise by position. Files and Dask will do, as for `large_kmeans`.
+        Only the fit's columns are drawn, but as in R all of a numeric frame for a fit that R has.
     choose_vars : sequence, optional
         The columns to use, by name or counting from 1.
     stand : bool
@@ -128,7 +129,8 @@ def fviz_cluster(
     ggtheme : plotnine.theme, optional
         By default ``theme_grey()``.
     max_points, sample_seed : int, optional
-        Draw only so many points and labels, chosen with a seed of their own.
+        Draw only so many points and labels, chosen with a seed of their own. Of a file that does
+        not fit in memory, only those are read.
     palette : str, sequence or dict, optional
         Colours in cluster order or by label, or the name of a ColorBrewer or ggsci palette.
     legend : {"right", "left", "top", "bottom", "none"} or pair of float, optional
@@ -157,7 +159,8 @@ def fviz_cluster(
     for symbol in (shape, outlier_shape):
         if not isinstance(symbol, str | None) and symbol not in SYMBOLS:
             raise ValueError(f"a shape must be one of R's codes 0 to 25, not {symbol!r}")
-    everything, titles, on_components = project(object, data, choose_vars, stand, axes)
+    sampling = max_points, sample_seed
+    everything, titles, on_components = project(object, data, choose_vars, stand, axes, sampling)
     labels = everything["cluster"].cat.categories
     if labels.dtype.kind not in "iufb":
         everything["cluster"] = everything["cluster"].cat.rename_categories(plain)

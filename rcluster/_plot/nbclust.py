@@ -10,6 +10,7 @@ from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot, scale_x_
 
 from rcluster._api.nbclust import count_by_gap, nbclust
 from rcluster._api.sweeps import Clusterer
+from rcluster._inputs.signatures import Count
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import LINE, Finish, public_plot, publication_theme
 from rcluster._plot.points import geom_r_point
@@ -43,13 +44,15 @@ def fviz_nbclust(
     *,
     maxSE: Mapping[str, Any] | None = None,
     mark_optimal: bool | None = None,
+    sample_size: Count | None = None,
+    sample_seed: int = 123,
     **options: Any,
 ) -> ggplot:
     """Plot a score against the number of clusters, as factoextra's ``fviz_nbclust`` does.
 
     Parameters
     ----------
-    x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE, **options
+    x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE, sample_size, sample_seed, **options
         As in `nbclust`, which gives the same figures without a plot. `x` can also be its result,
         or that of `NbClust`, whose votes are then drawn as bars.
     linecolor : str
@@ -61,7 +64,8 @@ def fviz_nbclust(
     Returns
     -------
     plotnine.ggplot
-        Its ``data`` has the columns ``clusters`` and ``y``, or those of `fviz_gap_stat`.
+        Its ``data`` has the columns ``clusters`` and ``y``, or those of `fviz_gap_stat`. For a
+        sample, ``ymin`` and ``ymax`` are a standard error below and above, and drawn as bars.
 
     Examples
     --------
@@ -77,7 +81,8 @@ def fviz_nbclust(
         return vote_bars(x, r_colour(barfill), r_colour(barcolor), print_summary)
     if FUNcluster is None:
         raise TypeError("'FUNcluster' is required: a function such as rc.kmeans or rc.pam")
-    count = nbclust(x, FUNcluster, method, diss, k_max, nboot, verbose, maxSE=maxSE, **options)
+    options |= {"maxSE": maxSE, "sample_size": sample_size, "sample_seed": sample_seed}
+    count = nbclust(x, FUNcluster, method, diss, k_max, nboot, verbose, **options)
     return _curve(count, colour, mark_optimal)
 
 
@@ -115,13 +120,15 @@ def _curve(count: ClusterCount, colour: str, marks: bool | None) -> ggplot:
     clusters = pd.Categorical(count.scores.index)
     if count.gap_stat is None:
         data = pd.DataFrame({"clusters": clusters, "y": np.array(count.scores)})
+        if (errors := count._errors) is not None:
+            data = data.assign(ymin=data["y"] - errors, ymax=data["y"] + errors)
     else:
         data = count.gap_stat.Tab.reset_index(drop=True).assign(clusters=clusters)
         data = data.assign(ymin=data["gap"] - data["SE.sim"], ymax=data["gap"] + data["SE.sim"])
     plot = RPlot(data, aes("clusters", "y" if count.gap_stat is None else "gap"))
     plot += geom_line(aes(group=1), na_rm=True, **line)
     plot += geom_r_point(color=colour, size=1.7, na_rm=True)
-    if count.gap_stat is not None:
+    if "ymin" in data:
         plot += geom_errorbar(aes(ymin="ymin", ymax="ymax", group=1), width=0.2, **line)
     if count.k is not None and (count.method != "wss" if marks is None else marks):
         plot += geom_vline(xintercept=count.k, linetype=2, **line)

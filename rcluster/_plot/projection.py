@@ -1,23 +1,43 @@
 """From a fit and its data to the points that `fviz_cluster` draws."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rcluster._algorithms.components import principal_axes
-from rcluster._inputs.held import hold
+from rcluster._algorithms.quality.sampled_silhouette import drawn_rows
+from rcluster._algorithms.shards.source import take
+from rcluster._api.sourced import labels_of_source, open_as_fitted
+from rcluster._inputs.held import Held, hold
+from rcluster._inputs.lists import spread_lists
 from rcluster._inputs.names import Names, positions
-from rcluster._inputs.table import Table, read_table
+from rcluster._inputs.table import Table, fitted_columns, read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._printing.numbers import format_number, round_like_r
 from rcluster._rbase.summation import one_pass_means, root_mean_squares
 from rcluster._results.dbscan import Dbscan
-from rcluster._results.labels import estimated, is_estimator, partition_in, read_labels
+from rcluster._results.kmeans import Kmeans
+from rcluster._results.labels import (
+    Labels,
+    estimated,
+    is_estimator,
+    measure_of,
+    partition_in,
+    read_labels,
+)
+from rcluster._results.measure import Measure
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import warn
+from rcluster._sources.blockwise import all_held
+from rcluster._sources.keeping import fits_in_memory
+from rcluster._sources.opening import lives_outside_memory, open_rows
+
+_COPIES = 6  # of the rows, on their way to a figure
 
 
 class Projection(NamedTuple):
@@ -28,15 +48,35 @@ class Projection(NamedTuple):
     on_components: bool
 
 
-def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[int]) -> Projection:
-    """Place the rows in a plane: two variables as they are, more on principal components."""
+def project(
+    fit: Any,
+    data: Any,
+    choose_vars: Any,
+    stand: bool,
+    axes: Sequence[int],
+    sampling: tuple[int | None, int] = (None, 0),
+) -> Projection:
+    """Place the rows in a plane: two variables as they are, more on principal components.
+
+    `sampling` is the size and the seed of the sample that stands for rows too many for memory.
+    """
     own = fit.get("data") if isinstance(fit, Mapping) else None
     if (partition := partition_in(fit)) is not None:
         own = None if isinstance(partition, Dbscan) and data is not None else partition._data
     if own is None and data is None:
         raise ValueError("'data' is required, since this clustering does not hold its rows")
-    held = hold(data if own is None else own, "data")
-    clusters, rows = _clusters(fit, data, held.rows)
+    given, measure = data if own is None else own, measure_of(fit) if choose_vars is None else None
+    if lives_outside_memory(given):
+        held, labels = _from_source(fit, given, measure, choose_vars, *sampling)
+        choose_vars = None if held.columns.is_labelled else choose_vars
+    else:
+        held = _variables(
+            hold(given, "data"),
+            measure,
+            isinstance(partition, Kmeans) and partition.history is not None,
+        )
+        labels = _labels(fit, data, held.rows)
+    clusters, rows = _clusters(labels), labels.rows
     if not held.columns.is_named:
         held = replace(held, columns=Names.of(pd.Index([f"V{j}" for j in held.columns.or_numbers])))
     held = held.chosen(choose_vars, "choose_vars")
@@ -52,7 +92,34 @@ def project(fit: Any, data: Any, choose_vars: Any, stand: bool, axes: Sequence[i
     return Projection(points, titles, held.shape[1] > 2)
 
 
-def _clusters(fit: Any, data: Any, rows: Names) -> tuple[pd.Categorical, Names]:
+def _from_source(
+    fit: Any, x: Any, measure: Measure | None, columns: Any, size: int | None, seed: int
+) -> tuple[Held, Labels]:
+    if columns is None:
+        rows, is_fitted = open_as_fitted(x, "data", measure)
+    else:
+        has_names = not hasattr(x, "dtype") and Path(str(x)).suffix != ".npy"
+        rows, is_fitted = open_rows(x, "data", columns=columns if has_names else None), False
+    labels, n = labels_of_source(fit, "object", rows, is_fitted), len(rows.names)
+    if size is None or size >= n or fits_in_memory(rows.source, _COPIES):
+        return all_held(rows, "pass max_points, and only so many are read"), labels
+    warn(f"the {n:,} rows do not fit in memory, so the whole figure rests on {size:,} of them")
+    sample = drawn_rows(n, size, seed)
+    held = Held(take(rows.source, sample).rows, rows.names_at(sample), rows.schema.names)
+    return held, labels._replace(values=labels.values.iloc[sample], rows=held.rows)
+
+
+def _variables(held: Held, measure: Measure | None, is_ours_alone: bool) -> Held:
+    """Pick the fit's columns from a wider frame, unless R would draw all of that."""
+    if measure is not None and isinstance(held.values, pd.DataFrame):
+        is_numeric = all(dtype.kind in "biuf" for dtype in held.values.dtypes)
+        if is_ours_alone or not is_numeric:
+            with suppress(ValueError):
+                return fitted_columns(held, "data", measure.schema)[0]
+    return spread_lists(held, "data")[0]
+
+
+def _labels(fit: Any, data: Any, rows: Names) -> Labels:
     if is_estimator(fit) and not hasattr(fit, "labels_"):
         if not hasattr(fit, "predict"):
             raise ValueError(f"this {type(fit).__name__} has not been fitted")
@@ -63,13 +130,16 @@ def _clusters(fit: Any, data: Any, rows: Names) -> tuple[pd.Categorical, Names]:
         raise ValueError(
             f"there are {len(labels.rows)} cluster labels for {len(rows)} rows of 'data'"
         )
-    labels = labels.in_order_of(rows)
+    return labels.in_order_of(rows)
+
+
+def _clusters(labels: Labels) -> pd.Categorical:
     clusters = pd.Categorical(labels.values).as_unordered()
     if labels.noise is not None:
         clusters = clusters.remove_categories(clusters.categories.intersection(labels.noise))
     if clusters.categories.dtype.kind == "f" and not (clusters.categories.to_numpy() % 1).any():
         clusters = clusters.rename_categories(int)
-    return clusters.remove_unused_categories(), labels.rows
+    return clusters.remove_unused_categories()
 
 
 def _coordinates(table: Table, stand: bool, axes: Sequence[int]) -> tuple[Floats, tuple[str, str]]:

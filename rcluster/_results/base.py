@@ -133,7 +133,9 @@ class Result:
 
     @classmethod
     def _from_r(cls, saved: Saved) -> Self:
-        return cls(**{name: saved.notes[name] for name in cls._field_names})
+        fields = {name: getattr(cls, name) for name in cls._field_names if hasattr(cls, name)}
+        fields |= saved.notes  # a field with a default may be younger than the file
+        return cls(**{name: fields[name] for name in cls._field_names})
 
     def _without_rows(self) -> Self:
         raise ValueError(

@@ -33,14 +33,27 @@ class ClusterCount(Plotted):
     method: str
     k: int | None
     gap_stat: ClusGap | None = None
+    _errors: Floats | None = None
 
     @component
     def scores(self) -> pd.Series:
         """The score of each k, from 1."""
         return series(self._scores, cluster_index(self._scores.size).rename("k"), self.method)
 
+    @component
+    def std_errors(self) -> pd.Series | None:
+        """With ``sample_size``, the standard error of each mean width."""
+        return (
+            None if self._errors is None else series(self._errors, self.scores.index, "std_error")
+        )
+
     def _lines(self, limit: Limit) -> list[str]:
+        errors = []
+        if self._errors is not None:
+            values = number_vector(self._errors.round(5), self.scores.index, limit)
+            errors = ["Standard errors, since the widths are those of a sample:", *values]
         return [
             f"Number of clusters by {self.method}: {self.k or 'none stands out'}",
             *number_vector(self._scores, self.scores.index, limit),
+            *errors,
         ]

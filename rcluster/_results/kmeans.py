@@ -27,11 +27,13 @@ from rcluster._results.base import (
     size_list,
 )
 from rcluster._results.measure import Measure
-from rcluster._results.nearest_centres import nearest_centres
+from rcluster._results.nearest_centres import CentreModel
+from rcluster._results.nearness import Nearest
 from rcluster._results.partition import Partition, has_rows, labels_on, partition_fields
+from rcluster._results.profile import KmeansProfile, profile_of
 from rcluster._results.silhouette import silinfo_in
-from rcluster._runtime.arrays import Floats, Ints
-from rcluster._sources.opening import open_rows
+from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._sources.opening import Rows, open_rows
 
 
 class Kmeans(Partition):
@@ -75,11 +77,24 @@ class Kmeans(Partition):
     ifault: int | None
     _transform: Transform | None = None
     _history: Floats | None = None
+    _weights: Floats | None = None  # of the clusters, if the rows had any
 
     @component
     def centers(self) -> pd.DataFrame:
         """The centres, by cluster."""
         return pd.DataFrame(self._centres, self._clusters, self._schema.names.index, copy=False)
+
+    @component
+    def centers_unscaled(self) -> pd.DataFrame:
+        """The centres in the data's own units, if the fit scaled the columns; else `centers`."""
+        scaling = (self._extras and self._extras.scaling) or (
+            self._measure and self._measure.scaling
+        )
+        if scaling is None:
+            return self.centers
+        steps = np.where(np.isinf(scaling.scale), 0, scaling.scale)  # of a constant column
+        values = frozen(self._centres * steps + scaling.center)
+        return pd.DataFrame(values, self._clusters, self._schema.names.index, copy=False)
 
     @component
     def withinss(self) -> pd.Series:
@@ -117,8 +132,11 @@ class Kmeans(Partition):
         whole, columns = type(self)(**self.__getstate__()), self._schema.names.index
         return whole._rows.carrying(self._centres[np.asarray(whole.cluster) - 1], columns=columns)
 
-    def summary(self) -> "KmeansSummary":
-        """List the components and their lengths, which is all that R's ``summary`` does here."""
+    def summary(self) -> "KmeansSummary | KmeansProfile":
+        """List the components and their lengths, as R does; for `large_kmeans`, profile them."""
+        if self._history is not None:
+            figures = self._sizes, self._weights, self._withinss, self.betweenss / (self.totss or 1)
+            return profile_of(self._model, self.centers_unscaled, *figures)
         labels, *others = (part.name for part in Kmeans._components)
         values = {name: getattr(self, name.replace(".", "_")) for name in others}
         lengths = {name: 0 if value is None else np.size(value) for name, value in values.items()}
@@ -126,7 +144,11 @@ class Kmeans(Partition):
 
     def _notes(self) -> dict[str, Any]:
         own = {"schema": self._schema, "transform": self._transform, "history": self._history}
-        return super()._notes() | own | {"precision": self._centres.dtype.name}
+        return (
+            super()._notes()
+            | own
+            | {"precision": self._centres.dtype.name, "weights": self._weights}
+        )
 
     @classmethod
     def _from_r(cls, saved: Saved) -> Self:
@@ -149,15 +171,29 @@ class Kmeans(Partition):
             ifault=saved.single("ifault"),
             _transform=notes.get("transform"),
             _history=notes.get("history"),
+            _weights=notes.get("weights"),
         )
 
     def _cluster_sizes(self) -> Any:
         return self._sizes
 
     def _predict(self, newdata: Any) -> LabelVector:
-        rows = open_rows(newdata, "newdata", like=self._schema)
+        rows = self._open(newdata, "newdata")
+        return labels_on(rows.names, self._model.labels(rows))
+
+    def _nearest(self, newdata: Any, m: int) -> Nearest:
+        return self._model.nearest(self._open(newdata, "newdata"), m)
+
+    def _nearest_rows(self, data: Any, m: int) -> pd.DataFrame:
+        return self._model.nearest_rows(self._open(data, "data"), m)
+
+    def _open(self, data: Any, name: str) -> Rows:
+        return open_rows(data, name, like=self._schema)
+
+    @component
+    def _model(self) -> CentreModel:
         transform = self._transform or new_transform(len(self._schema.names))
-        return labels_on(rows.names, nearest_centres(rows, transform, self._centres))
+        return CentreModel.of(transform, self._centres)
 
     @property
     def _clusters(self) -> pd.Index:

@@ -51,6 +51,12 @@ def partition_in(x: Any) -> Partition | None:
     return x._cut if isinstance(x, Tree) else x if isinstance(x, Partition) else None
 
 
+def measure_of(x: Any) -> Measure | None:
+    """Return how a fit, or the one in an estimator, measured its rows."""
+    fit = partition_in(getattr(x, "result_", x))
+    return None if fit is None else fit._measure
+
+
 def is_estimator(x: Any) -> bool:
     """Tell whether `x` follows scikit-learn's conventions."""
     return hasattr(type(x), "get_params")

@@ -2,11 +2,9 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from rcluster._algorithms.scaling import Scaling
+from rcluster._algorithms.scaling import Scaling, to_unit_length
 from rcluster._inputs.held import hold
-from rcluster._inputs.table import Schema, Table, read_table
+from rcluster._inputs.table import Schema, Table, fitted_columns, read_table
 
 
 class Measure(NamedTuple):
@@ -21,9 +19,9 @@ class Measure(NamedTuple):
 
         Rows that have other columns, or that have been scaled already, are left as they are.
         """
-        held, fitted = hold(data, name), self.schema.names
+        held = hold(data, name)
         try:
-            held, has_columns = held.like(fitted, name), True
+            held, has_columns = fitted_columns(held, name, self.schema)[0], True
         except ValueError:
             has_columns = False
         table = read_table(held, name, like=self.schema if has_columns else None)
@@ -31,6 +29,5 @@ class Measure(NamedTuple):
         if has_columns and self.scaling is not None and self.scaling.is_due(variables):
             self.scaling.apply(variables)
         if self.metric == "cosine":
-            with np.errstate(all="ignore"):
-                variables /= np.linalg.norm(variables, axis=0)
+            to_unit_length(variables)
         return table

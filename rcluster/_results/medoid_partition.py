@@ -15,6 +15,7 @@ from rcluster._r_objects.conversion import called, matrix_named
 from rcluster._r_objects.values import NULL, RValue
 from rcluster._results.base import Called, InR, cluster_index, component, frame
 from rcluster._results.dissimilarity import Dissimilarity
+from rcluster._results.nearness import Nearest
 from rcluster._results.partition import Partition, data_in_r, has_rows
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import SilhouetteInfo
@@ -100,9 +101,18 @@ class MedoidPartition(PartitionOfClusterPackage):
         return self._cluster_facts["size"]
 
     def _predict(self, newdata: Any) -> LabelVector:
+        return self._measurable().predict(newdata, self._precedence())
+
+    def _nearest(self, newdata: Any, m: int) -> Nearest:
+        return self._measurable().nearest(newdata, self._precedence(), m)
+
+    def _nearest_rows(self, data: Any, m: int) -> pd.DataFrame:
+        return self._measurable().nearest_rows(data, self._precedence(), m)
+
+    def _measurable(self) -> MedoidModel:
         if self._model is None:
             raise ValueError("a fit made from dissimilarities has no medoid rows to predict from")
-        return self._model.predict(newdata, self._precedence())
+        return self._model
 
     def _notes(self) -> dict[str, Any]:
         own = {"model": self._model, "medoid_rows": self._medoid_rows}

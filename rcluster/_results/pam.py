@@ -51,6 +51,7 @@ class Pam(MedoidPartition):
 
     _objective: Floats
     _isolation: Ints
+    _swaps: int = 0  # not stored
 
     @component
     def medoids(self) -> pd.DataFrame | pd.Series:

@@ -13,6 +13,7 @@ from rcluster._algorithms.distance.given import given_condensed
 from rcluster._algorithms.distance.rows import dist_rows
 from rcluster._algorithms.distance.spaces import EUCLIDEAN, Space
 from rcluster._algorithms.scaling import Scaling
+from rcluster._inputs.arguments import count
 from rcluster._inputs.names import LabelVector, Names
 from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
@@ -23,12 +24,15 @@ from rcluster._results.base import InR, Result, cluster_index, component, draw, 
 from rcluster._results.dissimilarity import Dissimilarity, distances_in
 from rcluster._results.gap import ClusGap
 from rcluster._results.measure import Measure
+from rcluster._results.nearness import Nearest
 from rcluster._results.silhouette import SilhouetteInfo, silhouette_of
+from rcluster._sources.blockwise import loaded
 
 if TYPE_CHECKING:
     from plotnine import ggplot
 
 NOISE = 0
+_NO_CENTRES = "this partition has no centres or medoids to measure rows against"
 
 
 class Extras(NamedTuple):
@@ -152,10 +156,42 @@ class Partition(Result):
         pandas.Series or ndarray
             Labels from 1 to k, on the index of `newdata` if it has one.
         """
-        if self._extras and self._extras.scaling and self._measure:
-            newdata = read_table(newdata, "newdata", like=self._measure.schema)
-            self._extras.scaling.apply(newdata.variables)
-        return self._predict(newdata)
+        return self._predict(self._as_eclust_had(newdata, "newdata"))
+
+    def nearest(self, newdata: Any, m: int = 1) -> Nearest:
+        """Find each row's `m` nearest centres or medoids, and its distances to them.
+
+        Distances are in the fit's scaling and metric; for the cosine, ``sqrt(2 - 2 cos)``.
+
+        Parameters
+        ----------
+        newdata : array-like of shape (n, n_variables)
+            As in `predict`, whose label is the first here.
+        m : int
+
+        Returns
+        -------
+        Nearest
+            The pair ``cluster, distance``.
+        """
+        return self._nearest(self._as_eclust_had(newdata, "newdata"), count("m", m))
+
+    def nearest_rows(self, data: Any, m: int = 1) -> pd.DataFrame:
+        """Find the `m` rows nearest to each centre or medoid, whichever cluster they are in.
+
+        Parameters
+        ----------
+        data : array-like of shape (n, n_variables)
+            As in `predict`.
+        m : int
+
+        Returns
+        -------
+        pandas.DataFrame
+            By cluster and then by rising ``distance``. ``row`` holds the index values of `data`,
+            or without an index its positions from 0.
+        """
+        return self._nearest_rows(self._as_eclust_had(data, "data"), count("m", m))
 
     def plot(self, data: Any = None, **options: Any) -> "ggplot":
         """Return the figure of `fviz_cluster`, or without any rows that of `fviz_silhouette`."""
@@ -193,6 +229,23 @@ class Partition(Result):
 
     def _predict(self, newdata: Any) -> LabelVector:
         raise ValueError("this partition has nothing to predict from")
+
+    def _nearest(self, newdata: Any, m: int) -> Nearest:
+        raise ValueError(_NO_CENTRES)
+
+    def _nearest_rows(self, data: Any, m: int) -> pd.DataFrame:
+        raise ValueError(_NO_CENTRES)
+
+    def _as_eclust_had(self, data: Any, name: str) -> Any:
+        """Standardise rows, if that was done before the clusterer saw its own."""
+        if not (self._extras and self._extras.scaling and self._measure):
+            return data
+        schema = self._measure.schema
+        table = read_table(
+            loaded(data, name, "pass some at a time", like=schema), name, like=schema
+        )
+        self._extras.scaling.apply(table.variables)
+        return table
 
     def _has_plot(self) -> bool:
         has_plane = isinstance(self._data, Table) and len(self._data.columns) > 1

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 from rcluster._algorithms.distance.spaces import Space
-from rcluster._algorithms.quality.silhouette import surroundings, widths_of_labels
+from rcluster._algorithms.quality.sampled_silhouette import standard_error
+from rcluster._algorithms.quality.silhouette import Surroundings, surroundings, widths_of_labels
 from rcluster._inputs.names import Names
 from rcluster._printing.calls import Call
 from rcluster._printing.matrices import number_matrix
@@ -77,6 +78,12 @@ class Silhouette(Called):
     Ordered: bool = False
     codes: Ints | None = None
     iOrd: Ints | None = None
+    _drawn_from: int | None = None  # so many rows, if these are a sample
+
+    @property
+    def std_error(self) -> float | None:
+        """With ``sample_size``, the standard error of the mean width as that of all the rows."""
+        return self._drawn_from and standard_error(self._widths, self._drawn_from)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the columns ``cluster``, ``neighbor`` and ``sil_width``."""
@@ -88,9 +95,8 @@ class Silhouette(Called):
         by_cluster = self._widths[np.argsort(self._clusters, kind="stable")]
         averages = np.array([FUN(part) for part in np.split(by_cluster, np.cumsum(sizes)[:-1])])
         numbers, overall = six_numbers(self._widths), float(FUN(self._widths))
-        return SilhouetteSummary(
-            labels, sizes, averages, numbers, overall, self.codes, self.Ordered, _call=self._call
-        )
+        figures = labels, sizes, averages, numbers, overall, self.codes, self.Ordered
+        return SilhouetteSummary(*figures, self.std_error, self._drawn_from, _call=self._call)
 
     def plot(self, **options: Any) -> "ggplot":
         """Return the figure of `fviz_silhouette`, which takes the `options`."""
@@ -150,7 +156,7 @@ class Silhouette(Called):
         return self._matrix_in_r().having(self._r_parts())
 
     def _notes(self) -> dict[str, Any]:
-        return {"rows": self._rows, "of_fit": self._of_fit}
+        return {"rows": self._rows, "of_fit": self._of_fit, "drawn_from": self._drawn_from}
 
     @classmethod
     def _from_r(cls, saved: Saved) -> Self:
@@ -167,6 +173,7 @@ class Silhouette(Called):
             bool(saved.single("Ordered")),
             saved.integers("codes", None) if "codes" in saved else None,
             order,
+            saved.notes.get("drawn_from"),
             _call=saved.call("silhouette"),
         )
 
@@ -186,7 +193,18 @@ class Silhouette(Called):
         for name, *_ in self._listed():
             value = attributes[name]
             lines += [] if value is None else [f'attr(,"{name}")', *value]
-        return lines
+        return lines + sampling_lines(
+            len(self), self._drawn_from, self._widths.mean(), self.std_error
+        )
+
+
+def sampling_lines(size: int, n: int | None, mean: float, error: float | None) -> list[str]:
+    """Say how sure the `mean` width is, if it is that of a sample of `n` rows."""
+    if n is None:
+        return []
+    return [
+        f"A sample of {size:,} of {n:,} rows: mean width {mean:.4f}, standard error {error:.2g}"
+    ]
 
 
 def _columns_in(table: RValue) -> tuple[Ints, Ints, Floats]:
@@ -202,6 +220,8 @@ def _table_by_cluster(values: pd.Series, dimension: str | None = None) -> RValue
 
 class SilhouetteSummary(Called):
     """The summary of a `Silhouette`; `avg_width` is the average over all its rows.
+
+    If those are a sample, `std_error` is that of their mean.
 
     Examples
     --------
@@ -227,6 +247,8 @@ class SilhouetteSummary(Called):
     avg_width: float
     codes: Ints | None
     Ordered: bool
+    std_error: float | None = None
+    _drawn_from: int | None = None
 
     @component
     def si_summary(self) -> pd.Series:
@@ -252,6 +274,7 @@ class SilhouetteSummary(Called):
             *number_vector(self._averages, self._sizes.tolist(), limit),
             "Individual silhouette widths:",
             *six_number_lines(self._numbers),
+            *sampling_lines(int(units), self._drawn_from, self._numbers[3], self.std_error),
         ]
 
 
@@ -322,13 +345,25 @@ class SilhouetteInfo(Result):
 
 def silhouette_of(labels: Ints, space: Space, rows: Names, call: Call) -> Silhouette:
     """Measure the silhouette of `rows` under whole-number `labels`."""
+    codes, numbers = numbered(labels)
+    return silhouette_in(surroundings(space, numbers[None, :]), labels, codes, rows, call)
+
+
+def numbered(labels: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct `labels` and each one's place among them, if they have a silhouette."""
     codes, numbers = np.unique(labels, return_inverse=True)
     if not 1 < codes.size < labels.size:
         raise ValueError(
             f"a silhouette needs 2 to n - 1 clusters, but there are {codes.size} among "
             f"{labels.size} objects"
         )
-    found = surroundings(space, numbers[None, :])
+    return codes, numbers
+
+
+def silhouette_in(
+    found: Surroundings, labels: Ints, codes: Ints, rows: Names, call: Call
+) -> Silhouette:
+    """Wrap what was `found` for `rows`; `codes` are the distinct labels."""
     unmeasured = np.flatnonzero(np.isinf(found.within[0]))
     if unmeasured.size:
         raise ValueError(f"distances are missing or infinite for {rows.describe(unmeasured)}")

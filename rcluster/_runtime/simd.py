@@ -110,7 +110,7 @@ def prefetch_value(array: NDArray[Any], *index: int) -> None:
 
 
 @lowered(PACK, (OPERAND,) * 3, emit=lambda e: e.intrinsic("fmuladd", *map(e.pack, range(3))))
-def multiply_add(left: Pack, right: Pack, addend: Pack) -> Pack:
+def multiply_add(left: Pack, right: Pack | float, addend: Pack) -> Pack:
     """Return ``left * right + addend``, perhaps with one rounding, so never for R's arithmetic."""
     return left * right + addend
 

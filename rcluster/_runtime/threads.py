@@ -27,6 +27,11 @@ class _Membership(threading.local):
 _membership = _Membership()
 
 
+def seconds_for(cost: float) -> float:
+    """Guess how long work of this `cost` takes on all the threads."""
+    return cost * 1e-11 / settings.thread_count
+
+
 def stop_if_abandoned() -> None:
     """End a long task whose work is no longer wanted, as after Ctrl-C on the calling thread."""
     if _membership.abandoned is not None and _membership.abandoned.is_set():

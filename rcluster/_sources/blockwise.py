@@ -1,27 +1,57 @@
-"""Labelling the rows of any source, a block at a time."""
+"""Mapping over the rows of any source, a block at a time."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rcluster._algorithms.shards.source import Block
+from rcluster._algorithms.shards.local import LocalSource
+from rcluster._algorithms.shards.source import Block, take
+from rcluster._inputs.held import Held
 from rcluster._inputs.names import Names
-from rcluster._sources.opening import Labeller, Rows
+from rcluster._inputs.table import Schema
+from rcluster._runtime.memory import require_memory
+from rcluster._sources.keeping import decoded
+from rcluster._sources.opening import BlockTask, Rows, lives_outside_memory, open_rows
+
+NO_LABELS = np.empty(0, np.int64)
 
 
-def labels_by_block(rows: Rows, label: Labeller, medoid_labels: Mapping[int, int]) -> Any:
-    """Label all the rows, for Dask lazily. A medoid keeps its own label, given by its position."""
+def by_block(
+    rows: Rows, task: BlockTask, blank: NDArray[Any] = NO_LABELS, fixed: Mapping[int, int] = {}
+) -> Any:
+    """Join what `task` gives for each block, for Dask lazily.
+
+    `blank` is that for no rows, and `fixed` overrides it at some positions.
+    """
     if rows.lazily is not None:
-        return rows.lazily(label, medoid_labels)
+        return rows.lazily(task, blank, fixed)
     n, p = rows.source.shape
-    labels = np.empty(n, np.int64)
+    found = np.empty((n, *blank.shape[1:]), blank.dtype)
 
     def of_block(block: Block) -> int:
-        values = block.rows
-        labels[block.span] = label(values, Names.numbered(len(values), block.first))
+        found[block.span] = task(block.rows, Names.numbered(len(block.rows), block.first))
         return 0
 
     rows.source.fold(lambda shard: shard.each_block(of_block, max, 100 * p), max)
-    labels[list(medoid_labels)] = list(medoid_labels.values())
-    return labels
+    for position, value in fixed.items():
+        found[position] = value
+    return found
+
+
+def loaded(x: Any, name: str, cure: str, columns: Any = None, like: Schema | None = None) -> Any:
+    """Return `x` itself if it is in memory, and else its rows, or advise the `cure`."""
+    if not lives_outside_memory(x):
+        return x
+    return all_held(open_rows(x, name, columns=columns, like=like), cure)
+
+
+def all_held(rows: Rows, cure: str) -> Held:
+    """Bring all the `rows` into memory."""
+    source, (n, p) = rows.source, rows.source.shape
+    require_memory(16 * n * p, f"all the rows of '{rows.name}' ({n:,} x {p:,})", cure)
+    if isinstance(source, LocalSource):
+        return Held(decoded(source, "F"), rows.names, rows.schema.names)
+    names = Names.of(rows.whole_index()) if rows.whole_index else rows.names
+    return Held(take(source, np.arange(n)).rows, names, rows.schema.names)

@@ -17,12 +17,12 @@ from rcluster._algorithms.shards.source import Shard
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.memory import available_bytes
 from rcluster._runtime.threads import on_this_thread
+from rcluster._sources import keeping
 from rcluster._sources.files import fingerprint
 
 _Result = TypeVar("_Result")
 
 _MERGED_AT_ONCE = 16
-_SHARE_OF_MEMORY = 1 / 3  # rows that fit in this much are kept, rather than made again each pass
 
 
 class _Cache:
@@ -48,7 +48,7 @@ class DaskSource:
         workers = {} if client is None else _workers(client)
         limits = [worker["memory_limit"] for worker in workers.values()]
         capacity = sum(limits) if limits and all(limits) else available_bytes()
-        is_kept = array.nbytes <= _SHARE_OF_MEMORY * capacity
+        is_kept = array.nbytes <= keeping.SHARE_OF_MEMORY * capacity
         self.array = array.persist() if is_kept else array
         # A kept chunk draws its cache to its worker. Others are made where their cache is.
         self._client: Any = None if is_kept else client
@@ -88,6 +88,10 @@ class DaskSource:
         for shard in self._shards:
             result = delayed(_run)(job, *shard, result)
         return result.compute(optimize_graph=False)
+
+    def weighted(self, weights: Floats) -> "DaskSource":
+        """Return the same rows under other `weights`."""
+        return DaskSource(self.array, weights)
 
     def _homes(self) -> list[str | None]:
         """Return the worker that holds each cache, if it matters and there is one."""

@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from rcluster._algorithms.shards.local import working_type
 from rcluster._algorithms.shards.source import Taken
 from rcluster._inputs.names import Names
-from rcluster._runtime.arrays import Ints
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.threads import on_this_thread
+from rcluster._sources.dask import DaskSource
 
 
 def whole_rows(x: Any) -> Any:
@@ -31,12 +32,29 @@ def whole_rows(x: Any) -> Any:
 
 def stacked(parts: list[Any], frame: Any) -> tuple[Any, list[int]]:
     """Return the matrix of `parts`, the delayed partitions of `frame`, and their lengths."""
-    types = (getattr(dtype, "numpy_dtype", dtype) for dtype in frame.dtypes)
-    dtype, p = working_type(*types), len(frame.columns)
+    dtype, p = _working_type(frame), len(frame.columns)
     lengths = delayed([delayed(len)(part) for part in parts]).compute()
     chunks = (delayed(_numbers)(part, dtype) for part in parts)
     pairs = zip(chunks, lengths, strict=True)
     return da.concatenate([da.from_delayed(chunk, (n, p), dtype) for chunk, n in pairs]), lengths
+
+
+def weighted(whole: Any, frame: Any, column: str) -> tuple[list[Any], Any, list[int], Floats]:
+    """Return the parts of `frame`, what `stacked` makes of them, and a `column` of `whole`.
+
+    The weights are computed together with the rows, since a shuffle may not repeat its order.
+    """
+    names = list(frame.columns)
+    both = whole[list(dict.fromkeys([*names, column]))]
+    array, lengths = stacked(parts := both.to_delayed(), both)
+    array = DaskSource(array, np.empty(0)).array
+    rows = array[:, : len(names)].astype(_working_type(frame))
+    weights = array[:, both.columns.get_loc(column)].compute()
+    return [part[names] for part in parts], rows, lengths, weights
+
+
+def _working_type(frame: Any) -> np.dtype[Any]:
+    return working_type(*(getattr(dtype, "numpy_dtype", dtype) for dtype in frame.dtypes))
 
 
 def whole_index(parts: list[Any]) -> pd.Index:
@@ -58,49 +76,63 @@ def index_at(parts: list[Any], lengths: list[int], taken: Taken) -> pd.Index:
 def _index_of(part: pd.DataFrame, places: Ints, rows: NDArray[Any]) -> pd.Index:
     """Look a row up by its values if it is not in its place, as after a shuffle."""
     numbers, places = _numbers(part, rows.dtype), places.copy()
-    for i in np.flatnonzero((numbers[places] != rows).any(axis=1)):
-        places[i] = (numbers == rows[i]).all(axis=1).argmax()
+    for i in np.flatnonzero(~_are_same(numbers[places], rows)):
+        places[i] = _are_same(numbers, rows[i]).argmax()
     return part.index.take(places)
 
 
-def labels_of_array(array: Any, label: Any, medoid_labels: Mapping[int, int]) -> Any:
-    """Map ``label(rows, names)`` over the chunks; medoids, by their positions, keep their own."""
+def _are_same(rows: NDArray[Any], others: NDArray[Any]) -> Any:
+    return ((rows == others) | (np.isnan(rows) & np.isnan(others))).all(axis=1)
+
+
+def mapped_over_array(array: Any, task: Any, blank: NDArray[Any], fixed: Mapping[int, int]) -> Any:
+    """Do what `by_block` does, lazily."""
 
     def of_chunk(rows: NDArray[Any], block_info: Any = None) -> NDArray[Any]:
         first = block_info[0]["array-location"][0][0]
-        labels = _labelled(label, rows, Names.numbered(len(rows), first))
-        for position, own in medoid_labels.items():
+        found = _applied(task, rows, Names.numbered(len(rows), first), blank)
+        for position, value in fixed.items():
             if 0 <= position - first < len(rows):
-                labels[position - first] = own
-        return labels
+                found[position - first] = value
+        return found
 
-    return array.map_blocks(of_chunk, drop_axis=1, meta=np.empty(0, np.int64))
+    if blank.ndim == 1:
+        return array.map_blocks(of_chunk, drop_axis=1, meta=blank)
+    return array.map_blocks(of_chunk, chunks=(array.chunks[0], blank.shape[1:]), meta=blank)
 
 
-def labels_of_frame(
-    frame: Any, parts: list[Any], array: Any, label: Any, medoid_labels: Mapping[int, int]
+def mapped_over_frame(
+    frame: Any,
+    parts: list[Any],
+    array: Any,
+    task: Any,
+    blank: NDArray[Any],
+    fixed: Mapping[int, int],
 ) -> Any:
-    """Like `labels_of_array`, for the `frame` that became `parts` and then `array`."""
-    meta = pd.Series(index=frame._meta.index, dtype=np.int64, name="cluster")
-    if medoid_labels:  # positions have a meaning only in fixed partitions
+    """Like `mapped_over_array`, for the `frame` that became `parts` and then `array`."""
+    meta, dtype = _on_index(blank, frame._meta.index), array.dtype
+    if fixed:  # positions have a meaning only in fixed partitions
         from dask.dataframe import from_delayed
 
-        pairs = zip(labels_of_array(array, label, medoid_labels).to_delayed(), parts, strict=True)
-        series = [delayed(pd.Series)(labels, part.index, name="cluster") for labels, part in pairs]
-        return from_delayed(series, meta, verify_meta=False)
-    dtype = array.dtype
+        pairs = zip(mapped_over_array(array, task, blank, fixed).to_delayed(), parts, strict=True)
+        placed = [delayed(_on_index)(found, part.index) for found, part in pairs]
+        return from_delayed(placed, meta, verify_meta=False)
 
-    def of_partition(part: pd.DataFrame) -> pd.Series:
-        labels = _labelled(label, _numbers(part, dtype), Names.of(part.index))
-        return pd.Series(labels, part.index, name="cluster")
+    def of_partition(part: pd.DataFrame) -> Any:
+        found = _applied(task, _numbers(part, dtype), Names.of(part.index), blank)
+        return _on_index(found, part.index)
 
     return frame.map_partitions(of_partition, meta=meta)
+
+
+def _on_index(values: NDArray[Any], index: pd.Index) -> Any:
+    return Names.of(index).carrying(values)
 
 
 def _numbers(part: pd.DataFrame, dtype: np.dtype[Any]) -> NDArray[Any]:
     return part.to_numpy(dtype, na_value=np.nan)
 
 
-def _labelled(label: Any, rows: NDArray[Any], names: Names) -> NDArray[Any]:
+def _applied(task: Any, rows: NDArray[Any], names: Names, blank: NDArray[Any]) -> NDArray[Any]:
     with on_this_thread():
-        return label(rows, names) if len(rows) else np.empty(0, np.int64)
+        return task(rows, names) if len(rows) else blank

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,8 +36,9 @@ class Changed(ValueError):
 class Watch:
     """Notices when a file has been written, replaced or removed."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = Path(path)
+    def __init__(self, path: str | os.PathLike[str], filesystem: Any = None) -> None:
+        """Watch a local file, or one in a `filesystem` of pyarrow."""
+        self._path, self._filesystem = path, filesystem
         self._stamp = self._now()
 
     @contextmanager
@@ -54,8 +56,11 @@ class Watch:
             raise Changed(self._path)
 
     def _now(self) -> tuple[int, ...] | None:
+        if self._filesystem is not None:
+            info = self._filesystem.get_file_info(self._path)
+            return info.size, info.mtime_ns
         try:
-            status = self._path.stat()
+            status = Path(self._path).stat()
         except FileNotFoundError:
             return None
         return status.st_size, status.st_mtime_ns, status.st_ino
@@ -157,6 +162,11 @@ class StoreReader:
         if self._seen.setdefault((rows.start, rows.stop), found) != found:
             raise Changed(self.place)
         return block
+
+
+def is_url(path: str) -> bool:
+    """Tell whether `path` begins with a scheme, as in ``s3://``."""
+    return re.match(r"[A-Za-z][\w+.-]+://", path) is not None
 
 
 def fingerprint(rows: NDArray[Any]) -> tuple[int, int]:

@@ -1,8 +1,8 @@
 """Opening whatever holds a user's rows as a source, without copying them."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,19 +11,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcluster._algorithms.shards.local import LocalSource, TensorReader, working_type
+from rcluster._algorithms.shards.local import LocalSource, TensorReader, in_memory, working_type
 from rcluster._algorithms.shards.source import Reader, Shard, Source, Taken, take
-from rcluster._inputs.arguments import real_numbers
 from rcluster._inputs.held import hold, is_dask_frame, refuse_if_empty
-from rcluster._inputs.names import Names, matched
-from rcluster._inputs.table import Schema
+from rcluster._inputs.names import Names
+from rcluster._inputs.table import Schema, fitted_columns
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._sources.files import MappedReader, NpyReader, StoreReader
-from rcluster._sources.readers import FrameReader, held_reader
+from rcluster._sources.files import MappedReader, NpyReader, StoreReader, is_url
+from rcluster._sources.keeping import decoded
+from rcluster._sources.readers import FrameReader, held_reader, sparse_reader
+from rcluster._sources.weights import read_weights, split_weights
 
-Labeller = Callable[[NDArray[Any], Names], NDArray[Any]]  # of some rows, and their names
-
-_WEIGHTS = "The weights and the rows"
+BlockTask = Callable[[NDArray[Any], Names], NDArray[Any]]  # of some rows, and their names
 
 
 @dataclass(frozen=True)
@@ -34,15 +33,18 @@ class Rows:
     names: Names
     schema: Schema
     weights: Floats  # empty if there are none
-    place_of: Callable[[int], str]  # the file or argument that holds a row
-    is_integer: bool  # stored so, in a file or on Dask
-    lazily: Callable[[Labeller, Mapping[int, int]], Any] | None = None  # see `labels_by_block`
+    name: str  # of the argument
+    place_of: Callable[[int], str] | None = None  # the file that holds a row
+    is_integer: bool = False  # stored so, in a file or on Dask
+    lazily: Callable[..., Any] | None = None  # for Dask; see `by_block`
     index_at: Callable[[Taken], pd.Index] | None = None  # of a Dask frame, whose index is not held
-    is_on_gpu: bool = False
+    whole_index: Callable[[], pd.Index] | None = None  # likewise
+    weights_name: str = "weights"
 
     def describe(self, row: int) -> str:
         """Name a row in a message."""
-        return f"{self.names.describe([row])} of {self.place_of(row)}"
+        place = self.place_of(row) if self.place_of else f"'{self.name}'"
+        return f"{self.names.describe([row])} of {place}"
 
     def names_at(self, rows: Ints) -> Names:
         """Return the names of the ascending `rows`."""
@@ -51,10 +53,19 @@ class Rows:
         index = self.index_at(take(self.source, rows))
         return Names(index, True, not index.equals(pd.Index(rows)), rows)
 
+    def weighted(self, weights: Floats) -> "Rows":
+        """Return the same rows under other `weights`, which have been checked."""
+        return replace(self, source=self.source.weighted(weights), weights=weights)
+
 
 def lives_outside_memory(x: Any) -> bool:
     """Tell whether `x` is a path, a mapped or chunked array, or a collection of Dask."""
     return bool(_paths(x)) or isinstance(x, np.memmap) or _library(x) in ("h5py", "zarr", "dask")
+
+
+def is_sparse(x: Any) -> bool:
+    """Tell whether `x` is a sparse matrix of SciPy, without importing that."""
+    return hasattr(type(x), "tocsr")
 
 
 def open_rows(
@@ -65,37 +76,51 @@ def open_rows(
     weights: Any = None,
     like: Schema | None = None,
 ) -> Rows:
-    """Open `x`. `columns` chooses some by name; `like` asks for those of an earlier fit."""
+    """Open `x`. `columns` chooses some by name; `like` asks for those of an earlier fit.
+
+    `weights` may name a column, which is then a variable only if `columns` says so.
+    """
     columns = [columns] if isinstance(columns, str | int) else columns
     if _library(x) == "dask":
         return _open_dask(x, name, columns, weights, like)
-    if isinstance(x, str | os.PathLike) and Path(x).suffix == ".npy":
+    if isinstance(x, str | os.PathLike) and Path(x).suffix == ".npy" and not is_url(str(x)):
         opened = _open_stored(NpyReader(Path(x)), name, columns, str(x))
     elif paths := _paths(x):
-        opened = _open_parquet(paths, columns, like)
+        opened = _open_parquet(paths, columns, weights, like)
     elif _library(x) == "torch":
         opened = _open_tensor(x, name, columns)
     elif lives_outside_memory(x):
         opened = _open_stored(x, name, columns)
+    elif is_sparse(x):
+        opened = _open_sparse(x, name, columns)
     else:
-        opened = _open_held(x, name, columns, like)
+        opened = _open_held(x, name, columns, weights, like)
     n, p = opened.reader.shape
     names = Names.numbered(n) if opened.rows is None else opened.rows
     schema = Schema(Names.numbered(p), {}) if opened.schema is None else opened.schema
     _check_shape(names, schema, name, like)
-    shard = Shard(opened.reader, weights=_read_weights(weights, names))
-    source = LocalSource(shard, opened.dtype, not lives_outside_memory(x))
-    return Rows(source, names, schema, shard.weights, opened.place_of, opened.is_integer)
+    weights = read_weights(weights if opened.weights is None else opened.weights, names, "weights")
+    source = LocalSource(Shard(opened.reader, 0, weights), opened.dtype, opened.place_of is None)
+    return Rows(source, names, schema, weights, name, opened.place_of, opened.is_integer)
+
+
+def open_matrix(x: Any, name: str) -> Rows:
+    """Open an array or a sparse matrix that is known to be a sound one, with the least delay."""
+    source, (n, p) = in_memory(sparse_reader(x, name) if is_sparse(x) else x), x.shape
+    return Rows(
+        source, Names.numbered(n), Schema(Names.numbered(p), {}), source.shard.weights, name
+    )
 
 
 @dataclass(frozen=True)
 class _Opened:
     reader: Reader
     dtype: np.dtype[Any]
-    place_of: Callable[[int], str]
+    place_of: Callable[[int], str] | None = None  # None in memory
     is_integer: bool = False
     schema: Schema | None = None
     rows: Names | None = None
+    weights: Any = None  # from a column
 
 
 def _library(x: Any) -> str:
@@ -103,33 +128,38 @@ def _library(x: Any) -> str:
     return type(x).__module__.partition(".")[0]
 
 
-def _paths(x: Any) -> list[Path]:
+def _paths(x: Any) -> list[str]:
     """Return the path that `x` is, or those that it lists. Other text is a column to refuse."""
     if isinstance(x, str | os.PathLike):
-        return [Path(x)]
+        return [str(x)]
     is_list = isinstance(x, list | tuple) and all(isinstance(i, str | os.PathLike) for i in x)
-    return [*map(Path, x)] if is_list and any(map(os.path.exists, x)) else []
+    paths = [*map(str, x)] if is_list else []
+    return paths if any(is_url(path) or Path(path).exists() for path in paths) else []
 
 
-def _open_parquet(paths: list[Path], columns: Any, like: Schema | None) -> _Opened:
+def _open_parquet(paths: list[str], columns: Any, weights: Any, like: Schema | None) -> _Opened:
     from rcluster._sources.parquet import ParquetReader
 
     fitted: list[str] = []
     if columns is None and like is not None and like.list_column is not None:
-        columns = [like.list_column]
+        fitted = [like.list_column]
     elif columns is None and like is not None and like.names.is_labelled:
-        fitted = [*map(str, like.names.index)]  # as pandas stores them
+        fitted = [*map(str, like.names.index)]
         columns = fitted if like.names.is_named else None
-    reader = ParquetReader(paths, columns, fitted)
+    column, weights = weights if isinstance(weights, str) else None, None
+    if column is not None:
+        reader = ParquetReader(paths, [column])
+        weights = decoded(LocalSource(Shard(reader), reader.dtype, False)).ravel()
+    reader = ParquetReader(paths, columns, fitted, but=column)
     schema = Schema(reader.names, {}, reader.list_column)
-    return _Opened(reader, reader.dtype, reader.place_of, reader.is_integer, schema)
+    return _Opened(reader, reader.dtype, reader.place_of, reader.is_integer, schema, None, weights)
 
 
 def _open_tensor(x: Any, name: str, columns: Any) -> _Opened:
     if x.ndim != 2 or x.is_complex() or x.is_sparse or columns is not None:
         raise TypeError(f"'{name}' must be a dense matrix of real numbers, without 'columns'")
     reader = TensorReader(x.detach())
-    return _Opened(reader, reader.read(slice(0)).dtype, lambda _: f"'{name}'")
+    return _Opened(reader, reader.read(slice(0)).dtype)
 
 
 def _open_stored(x: Any, name: str, columns: Any, place: str = "") -> _Opened:
@@ -139,49 +169,77 @@ def _open_stored(x: Any, name: str, columns: Any, place: str = "") -> _Opened:
     return _Opened(reader, working_type(x.dtype), lambda _: place, _holds_integers(x))
 
 
-def _open_held(x: Any, name: str, columns: Any, like: Schema | None) -> _Opened:
-    held = hold(x, name).chosen(columns)
-    held = held if like is None else held.like(like.names, name)
+def _open_sparse(x: Any, name: str, columns: Any) -> _Opened:
+    _check_matrix(x, name, columns)
+    reader = sparse_reader(x, name)
+    return _Opened(reader, reader.dtype)
+
+
+def _open_held(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> _Opened:
+    held, in_column = hold(x, name), None
+    if isinstance(weights, str) and held.columns.is_labelled:
+        held, in_column = split_weights(held, weights, columns)
+    else:
+        held = held.chosen(columns)
+    held, list_column = fitted_columns(held, name, like)
     refuse_if_empty(held.rows, held.columns, name)
-    schema = Schema(held.columns, {})
-    return _Opened(*held_reader(held, name), lambda _: f"'{name}'", False, schema, held.rows)
+    schema = Schema(held.columns, {}, list_column)
+    return _Opened(*held_reader(held, name), None, False, schema, held.rows, in_column)
 
 
 def _open_dask(x: Any, name: str, columns: Any, weights: Any, like: Schema | None) -> Rows:
     from rcluster._sources import dask_collections as collections
     from rcluster._sources.dask import DaskSource
 
-    index_at = None
+    index_at = whole_index = None
     if is_frame := is_dask_frame(x):
-        x = _numeric_columns(x.to_frame() if x.ndim == 1 else x, name, columns, like)
-        parts = x.to_delayed()
-        array, lengths = collections.stacked(parts, x)
+        whole = x.to_frame() if x.ndim == 1 else x
+        x = whole[_numeric_columns(whole, name, columns, weights, like)]
+        if isinstance(weights, str):
+            parts, array, lengths, weights = collections.weighted(whole, x, weights)
+        else:
+            parts = x.to_delayed()
+            array, lengths = collections.stacked(parts, x)
         index_at = partial(collections.index_at, parts, lengths)
+        whole_index = partial(collections.whole_index, parts)
         weights = weights.compute() if is_dask_frame(weights) else weights
         if isinstance(weights, pd.Series):
-            rows = Names.of(collections.whole_index(parts))
-            weights = np.asarray(matched(weights, rows, _WEIGHTS, in_r=False))
+            weights = read_weights(weights, Names.of(whole_index()), "weights")
     else:
         _check_matrix(x[:, None] if x.ndim == 1 else x, name, columns)
         array = collections.whole_rows(x)
     names = Names.numbered(array.shape[0])
     schema = Schema(Names.of(x.columns) if is_frame else Names.numbered(array.shape[1]), {})
     _check_shape(names, schema, name, like)
-    source = DaskSource(array, weights := _read_weights(weights, names))
+    source = DaskSource(array, weights := read_weights(weights, names, "weights"))
     if is_frame:
-        lazily = partial(collections.labels_of_frame, x, parts, source.array)
+        lazily = partial(collections.mapped_over_frame, x, parts, source.array)
     else:
-        lazily = partial(collections.labels_of_array, source.array)
-    is_integer = _holds_integers(x)
-    return Rows(source, names, schema, weights, lambda _: f"'{name}'", is_integer, lazily, index_at)
+        lazily = partial(collections.mapped_over_array, source.array)
+    return Rows(
+        source,
+        names,
+        schema,
+        weights,
+        name,
+        None,
+        _holds_integers(x),
+        lazily,
+        index_at,
+        whole_index,
+    )
 
 
-def _numeric_columns(frame: Any, name: str, columns: Any, like: Schema | None) -> Any:
+def _numeric_columns(
+    frame: Any, name: str, columns: Any, weights: Any, like: Schema | None
+) -> list[Any]:
     """Choose and check the columns of a Dask frame, on its made-up example rows."""
-    example = hold(frame._meta_nonempty, name).chosen(columns)
+    example = hold(frame._meta_nonempty, name)
+    is_column = isinstance(weights, str)
+    example = split_weights(example, weights, columns)[0] if is_column else example.chosen(columns)
     example = example if like is None else example.like(like.names, name)
     FrameReader(example, name)  # refuses what is not numeric
-    return frame[list(example.columns.index)]
+    return list(example.columns.index)
 
 
 def _holds_integers(x: Any) -> bool:
@@ -201,26 +259,3 @@ def _check_shape(rows: Names, schema: Schema, name: str, like: Schema | None) ->
     refuse_if_empty(rows, schema.names, name)
     if like is not None and len(schema.names) != len(like.names):
         raise ValueError(f"'{name}' has {len(schema.names)} columns, but the fit {len(like.names)}")
-
-
-def _read_weights(weights: Any, rows: Names) -> Floats:
-    if weights is None:
-        return np.empty(0)
-    weights = matched(weights, rows, _WEIGHTS, in_r=False)
-    values = real_numbers("weights", weights)
-    if values.shape != (len(rows),):
-        raise ValueError(
-            f"'weights' must be a vector of {len(rows):,}, not of shape {values.shape}"
-        )
-    faulty = np.flatnonzero(~(np.isfinite(values) & (values >= 0)))
-    if faulty.size:
-        raise ValueError(
-            f"'weights' must be finite and not negative, unlike {rows.describe(faulty)}"
-        )
-    if not values.any():
-        raise ValueError("'weights' are all zero")
-    if values.max() > 1e150:
-        raise ValueError(
-            f"'weights' reach {values.max():.0e}, so their sums overflow; rescale them"
-        )
-    return values

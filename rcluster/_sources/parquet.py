@@ -1,6 +1,6 @@
 """Reading Parquet files, or folders of them, a row group at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,23 +10,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.dataset
+import pyarrow.fs
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from rcluster._algorithms.shards.source import side_by_side
 from rcluster._inputs.arguments import listing
 from rcluster._inputs.names import Names, positions
-from rcluster._sources.files import Watch, naming_the_file
+from rcluster._sources.files import Watch, is_url, naming_the_file
 
 
 @dataclass(frozen=True)
 class _Group:
     file: str
+    filesystem: Any  # None if it is local
     watch: Watch
     metadata: Any
     number: int
     first: int  # within the file
     count: int
+
+    def open(self) -> Any:
+        return pq.ParquetFile(self.file, metadata=self.metadata, filesystem=self.filesystem)
 
 
 class ParquetReader:
@@ -34,22 +39,26 @@ class ParquetReader:
 
     picks_rows = False
 
-    def __init__(self, paths: list[Path], columns: Any, preferred: list[str]) -> None:
-        """Choose `columns`; by default those `preferred` if they are there, or else all."""
+    def __init__(
+        self, paths: list[str], columns: Any, preferred: Sequence[str] = (), but: str | None = None
+    ) -> None:
+        """Choose `columns`; by default those `preferred` if they are there, or all `but` one."""
         self._groups: list[_Group] = []
         fields: list[Any] = []
         kinds: set[Any] = set()
-        for file in (file for path in paths for file in _files_at(path)):
-            with (watch := Watch(file)).reading():
-                metadata = pq.read_metadata(file)
+        for file, filesystem in (found for path in paths for found in _files_at(path)):
+            with (watch := Watch(file, filesystem)).reading():
+                metadata = pq.read_metadata(file, filesystem=filesystem)
             if metadata.num_rows:  # an empty part may have been written without its types
                 schema = metadata.schema.to_arrow_schema()
                 is_there = preferred and {*preferred} <= {*schema.names}
-                fields = fields or _chosen_fields(schema, preferred if is_there else columns, file)
+                fields = fields or _chosen_fields(
+                    schema, preferred if is_there else columns, but, file
+                )
                 kinds.update(self._kinds(fields, schema, file))
-                self._groups += _groups_of(file, watch, metadata)
+                self._groups += _groups_of(file, filesystem, watch, metadata)
         if not fields:
-            raise ValueError(f"{listing([str(path) for path in paths])} is empty: it has 0 rows")
+            raise ValueError(f"{listing(paths)} is empty: it has 0 rows")
 
         self._names, self._is_list = [field.name for field in fields], _is_list(fields[0].type)
         self.list_column = self._names[0] if self._is_list else None
@@ -89,7 +98,7 @@ class ParquetReader:
     def _columns(self, group: _Group) -> list[Any]:
         with (
             group.watch.reading(slice(group.first, group.first + group.count)),
-            pq.ParquetFile(group.file, metadata=group.metadata) as opened,
+            group.open() as opened,
         ):
             table = opened.read_row_group(group.number, self._names, use_threads=False)
         return [table[name] for name in self._names]
@@ -97,7 +106,7 @@ class ParquetReader:
     def _list_length(self) -> int:
         """Return the length of the first list."""
         group = self._groups[0]
-        with group.watch.reading(), pq.ParquetFile(group.file) as opened:
+        with group.watch.reading(), group.open() as opened:
             (first,) = next(opened.iter_batches(1, [group.number], self._names))[0].to_pylist()
         if first is None:
             raise ValueError(f"the first row of {group.file} is missing")
@@ -117,35 +126,36 @@ class ParquetReader:
             yield kind
 
 
-def _files_at(path: Path) -> list[str]:
-    if path.suffix in (".csv", ".npz", ".h5", ".hdf5", ".zarr"):
+def _files_at(path: str) -> list[tuple[str, Any]]:
+    if Path(path).suffix in (".csv", ".npz", ".h5", ".hdf5", ".zarr"):
         raise ValueError(
             f"only .npy and Parquet are read by path; open {path} with its own library "
             "(pandas, numpy, h5py or zarr), and pass the rows"
         )
-    if path.suffix == ".npy":
-        raise ValueError(f"a list of paths must be of Parquet files, unlike {path}")
+    if Path(path).suffix == ".npy":
+        raise ValueError(f"a list of paths or a URL must be of Parquet files, unlike {path}")
     with naming_the_file(path, None):
-        files = pyarrow.dataset.dataset(path, pa.schema([]), format="parquet").files
+        filesystem, place = pyarrow.fs.FileSystem.from_uri(path) if is_url(path) else (None, path)
+        files = pyarrow.dataset.dataset(place, pa.schema([]), "parquet", filesystem).files
     if not files:
         raise ValueError(f"{path} holds no Parquet files")
-    return files
+    return [(file, filesystem) for file in files]
 
 
-def _groups_of(file: str, watch: Watch, metadata: Any) -> Iterator[_Group]:
+def _groups_of(file: str, filesystem: Any, watch: Watch, metadata: Any) -> Iterator[_Group]:
     first = 0
     for number in range(metadata.num_row_groups):
         if count := metadata.row_group(number).num_rows:
-            yield _Group(file, watch, metadata, number, first, count)
+            yield _Group(file, filesystem, watch, metadata, number, first, count)
         first += count
 
 
-def _chosen_fields(schema: Any, columns: Any, file: str) -> list[Any]:
+def _chosen_fields(schema: Any, columns: Any, but: str | None, file: str) -> list[Any]:
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     names = [name for name in schema.names if name not in index]
     if columns is not None and not all(isinstance(column, str) for column in columns):
         columns = [names[j] for j in positions("columns", columns, Names.of(pd.Index(names)))]
-    columns = names if columns is None else columns
+    columns = [name for name in names if name != but] if columns is None else columns
     if lacking := [name for name in columns if name not in schema.names]:
         raise ValueError(f"{file} lacks the columns {listing(lacking)}")
     fields = [schema.field(name) for name in columns]

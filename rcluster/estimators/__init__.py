@@ -3,7 +3,9 @@
 Everything here counts from 0, and nothing changes R's random stream.
 """
 
+from rcluster.estimators._clara import CLARA
 from rcluster.estimators._kmeans import KMeans
-from rcluster.estimators._medoids import CLARA, KMedoids
+from rcluster.estimators._kmedoids import KMedoids
+from rcluster.estimators._minibatch import MiniBatchKMeans
 
-__all__ = ["CLARA", "KMeans", "KMedoids"]
+__all__ = ["CLARA", "KMeans", "KMedoids", "MiniBatchKMeans"]

@@ -1,36 +1,57 @@
 """The estimator around `large_kmeans`."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
 
-from rcluster._api.large_kmeans import large_kmeans, partition_by
-from rcluster._inputs.held import hold
-from rcluster._inputs.names import Names
-from rcluster.estimators._base import CentreClusterer
+from rcluster._algorithms.assignment import methods
+from rcluster._algorithms.large_kmeans import run
+from rcluster._algorithms.large_kmeans.lloyd import Outcome
+from rcluster._api.large_fits import best_of, require_room
+from rcluster._inputs.arguments import count
+from rcluster._runtime.conditions import warn
+from rcluster._runtime.progress import Progress
+from rcluster.estimators._base import one_of
+from rcluster.estimators._means import MeansClusterer
+
+_ALGORITHMS = {
+    "auto": methods.AUTO,
+    "lloyd": methods.AUTO,  # scikit-learn's default, whose result every exact method gives
+    "hamerly": methods.HAMERLY,
+    "elkan": methods.ELKAN,
+    "minibatch": run.MINIBATCH,
+}
 
 
-class KMeans(CentreClusterer):
-    """k-means, by `rcluster.large_kmeans`, which also takes row weights, files and Dask.
+class KMeans(MeansClusterer):
+    """k-means as in `rcluster.large_kmeans`, with the parameters of scikit-learn's class.
 
     Parameters
     ----------
     n_clusters : int
-    init : {"k-means||", "k-means++", "random"} or array-like of shape (n_clusters, n_features)
-    n_init, max_iter, tol
-        The `nstart`, `iter_max` and `tol` of `large_kmeans`.
-    algorithm : {"auto", "lloyd", "hamerly", "elkan", "minibatch"}
-    metric : {"euclidean", "cosine"}
+    init : {"k-means||", "k-means++", "random"}, callable, or array-like of centres
+        A callable is called as ``init(X, n_clusters, random_state=)``.
+    n_init : int or "auto"
+        "auto" is 10 runs for "random" or a callable, and else 1.
+    max_iter, tol
+        The `iter_max` and `tol` of `large_kmeans`.
+    verbose : int
+        Above 0, each run's objectives are printed.
     random_state : int, numpy.random.RandomState or None
+    copy_x : bool
+        Has no effect: `X` is neither copied nor changed.
+    algorithm : {"auto", "lloyd", "hamerly", "elkan", "minibatch"}
+        All but the last give the same result, and "lloyd" is "auto".
+    metric : {"euclidean", "cosine"}
 
     Attributes
     ----------
     labels_ : ndarray of shape (n_samples,)
     cluster_centers_ : ndarray of shape (n_clusters, n_features)
     inertia_ : float
-        The sum of the squared distances to the centres.
+        The weighted sum of the squared distances to the centres.
     n_iter_ : int
     result_ : rcluster.Kmeans
 
@@ -40,71 +61,63 @@ class KMeans(CentreClusterer):
     4.0
     """
 
-    _cost_power = 2
-    _refuses_missing = True
+    _random_starts = 10
 
     def __init__(
         self,
         n_clusters: int = 8,
         *,
         init: Any = "k-means||",
-        n_init: int = 1,
+        n_init: int | str = "auto",
         max_iter: int = 300,
         tol: float = 1e-4,
+        verbose: int = 0,
+        random_state: Any = None,
+        copy_x: bool = True,
         algorithm: str = "auto",
         metric: str = "euclidean",
-        random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
         self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
         self.algorithm = algorithm
         self.metric = metric
-        self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the centres of `X`."""
-        if self.metric not in ("euclidean", "cosine"):
-            raise ValueError(f"'metric' must be 'euclidean' or 'cosine', not {self.metric!r}")
-        is_named = self.algorithm in ("lloyd", "hamerly", "elkan")
-        rows, init = np.asarray(self._training_rows(X)), self.init
-        if isinstance(init, pd.DataFrame) and isinstance(X, pd.DataFrame):
-            init = hold(init, "init").like(Names.of(X.columns), "init")
-        result = large_kmeans(
-            rows,
-            self.n_clusters,
-            init=init,
-            nstart=self.n_init,
-            iter_max=self.max_iter,
-            tol=self.tol,
-            algorithm=self.algorithm.title() if is_named else self.algorithm,
-            metric=self.metric,
-            seed=self._seed(),
-        )
-        self._keep(result)
-        self.cluster_centers_, self._counts = result._centres.copy(), result._sizes.copy()
-        self.inertia_, self.n_iter_ = result.tot_withinss, result.iter
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the centres of `X`, which may be sparse."""
+        method = _ALGORITHMS[one_of("algorithm", self.algorithm, _ALGORITHMS)]
+        limit, (state, rng) = count("max_iter", self.max_iter), self._generators()
+        rows, data = self._opened(X, sample_weight, is_first=True)
+        settings = run.Settings(int(self.n_clusters), method, limit, self.tol)
+        require_room(rows, settings)
+
+        def outcomes(progress: Progress) -> Iterator[Outcome]:
+            for start in self._starts(rows, data, state):
+                finish = partial(
+                    run.from_start, data, start, settings, rng, lambda *_: progress.advance(1)
+                )
+                outcome = self._even_if_too_few(data, finish)
+                for number, (objective, _) in enumerate(outcome.history if self.verbose else ()):
+                    print(f"Iteration {number}, inertia {objective}")
+                yield outcome
+
+        with Progress("KMeans", "iterations") as progress:
+            best = best_of(rows, outcomes(progress))
+        if not best.converged:
+            warn(
+                f"KMeans did not converge; raise 'max_iter' = {limit} or 'tol'", ConvergenceWarning
+            )
+        self._keep_outcome(rows, data, best)
+        self.n_iter_ = max(1, len(best.history))
         return self
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Fit the first batch; after that, move each centre to the mean of all it has been given.
-
-        `labels_`, `inertia_` and `result_` then describe the latest batch.
-        """
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fit the first batch; after that, go on as `MiniBatchKMeans.partial_fit` does."""
         if not hasattr(self, "cluster_centers_"):
-            return self.fit(X)
-        rows = np.asarray(self._new_rows(X))
-        labels = self._nearest(rows)
-        offsets = np.zeros(self.cluster_centers_.shape)
-        np.add.at(offsets, labels, self._as_clustered(rows) - self.cluster_centers_[labels])
-        self._counts = self._counts + np.bincount(labels, minlength=self._counts.size)
-        centres = self._as_clustered(self.cluster_centers_ + offsets / self._counts[:, None])
-        self.cluster_centers_ = centres.astype(self.cluster_centers_.dtype)
-        self._keep(partition_by(rows, self.cluster_centers_, self.metric == "cosine"))
-        self.inertia_ = self.result_.tot_withinss
-        return self
-
-    def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
-        return self.result_._with(_centres=self._centres().variables.T).predict(X) - 1
+            return self.fit(X, sample_weight=sample_weight)
+        return self._absorb(*self._opened(X, sample_weight, False), regroups=True, labels=True)

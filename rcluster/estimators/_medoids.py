@@ -1,189 +1,105 @@
-"""Estimators around `pam` and `clara`."""
+"""What `KMedoids` and `CLARA` share."""
 
-from collections.abc import Iterable
-from contextlib import nullcontext
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import check_random_state
+from scipy.spatial.distance import cdist
+from sklearn.metrics import pairwise_distances
 
-from rcluster._api.clara import clara
-from rcluster._api.pam import pam
-from rcluster._api.random import own_seed
-from rcluster._inputs.arguments import choice, whole_number
-from rcluster._inputs.names import Names, matching
-from rcluster.estimators._base import CentreClusterer
+from rcluster._algorithms.assignment.exemplars import pieces
+from rcluster._algorithms.shards.local import working_type
+from rcluster._inputs.table import read_table
+from rcluster._inputs.value_checks import check_complete
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._sources.opening import is_sparse
+from rcluster.estimators._base import CentreClusterer, one_of
 
-_METRICS = ("euclidean", "manhattan")
-_SIDES = "The columns and the rows of the distances"
+# The metrics that pam and clara compute themselves, under all their names.
+_OWN_METRICS = {"euclidean": "euclidean", "l2": "euclidean"}
+_OWN_METRICS |= dict.fromkeys(("manhattan", "cityblock", "l1"), "manhattan")
+_OTHER_METRICS = (
+    *("cosine", "braycurtis", "canberra", "chebyshev", "correlation", "dice", "hamming"),
+    *("haversine", "jaccard", "minkowski", "rogerstanimoto", "russellrao", "sokalsneath"),
+    *("sqeuclidean", "yule"),
+)
 
 
-class _MedoidClusterer(CentreClusterer):
+class MedoidClusterer(CentreClusterer):
+    """A clusterer whose centres are rows."""
+
+    metric: str | Callable[..., float]
+    medoid_indices_: Ints
+
     _spare_rows = 1
 
-    def _check_metric(self, *others: str) -> None:
-        if self.metric not in (*_METRICS, *others):
-            raise ValueError(f"'metric' must be one of {(*_METRICS, *others)}, not {self.metric!r}")
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """Return the index of each row's nearest medoid."""
+        X = self._new_rows(X)
+        model = self.result_ and self.result_._model
+        if model is None or is_sparse(X):
+            return self._nearest(X)[0]
+        centres = read_table(self.cluster_centers_, "cluster_centers_", like=model.schema)
+        check_complete(centres, "cluster_centers_", squared=False)
+        precedence = self.result_._precedence()
+        precedence = precedence if precedence.size == centres.n else np.arange(centres.n)
+        return model._replace(variables=centres.variables).predict(np.asarray(X), precedence) - 1
 
-    def _nearest(self, X: NDArray[Any]) -> NDArray[np.int64]:
+    def transform(self, X: Any) -> Floats:
+        """Return each row's distance to each medoid."""
+        return self._to_medoids(self._new_rows(X))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return minus the inertia of `X`, so that greater is better."""
+        return -float(self._nearest(self._new_rows(X))[1].sum())
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.medoid_indices_ if self.cluster_centers_ is None else self.cluster_centers_)
+
+    def _own_metric(self, X: Any, *others: str) -> str | None:
+        """Check the metric; return its name in `pam` if that can measure `X` by it."""
+        if callable(self.metric):
+            return None
+        name = one_of("metric", self.metric, (*_OWN_METRICS, *_OTHER_METRICS, *others))
+        return None if is_sparse(X) else _OWN_METRICS.get(name)
+
+    def _between(self, X: Any, others: Any) -> Floats:
+        own = None if callable(self.metric) else _OWN_METRICS.get(self.metric)
+        if own and not (is_sparse(X) or is_sparse(others)):  # scikit-learn's formula can cancel
+            return cdist(X, others, "euclidean" if own == "euclidean" else "cityblock")
+        found = pairwise_distances(X.astype(np.float64), others.astype(np.float64), self.metric)
+        if np.isnan(found).any():
+            raise ValueError(f"metric={self.metric!r} is not defined for some rows of X")
+        return found
+
+    def _to_medoids(self, X: Any) -> Floats:
         if self.metric == "precomputed":
-            order = self.medoid_indices_.argsort()  # ties go to the earliest medoid, as in the fit
-            return order[self._distances(X)[:, order].argmin(axis=1)]
-        centres, precedence = self._centres(), self.result_._precedence()
-        model = self.result_._model._replace(variables=centres.variables)
-        return (
-            model.predict(X, precedence if precedence.size == centres.n else np.arange(centres.n))
-            - 1
-        )
+            return dense_rows(X[:, self.medoid_indices_]).astype(np.float64)
+        return self._between(X, np.asarray(self.cluster_centers_))
 
-    def _keep_medoids(self, result: Any, X: Any, mean_distance: float) -> Self:
-        self._keep(result)
-        self.medoid_indices_ = np.array(result.medoid_indices)
-        self.cluster_centers_ = None if self.metric == "precomputed" else X[self.medoid_indices_]
-        self.inertia_ = mean_distance * len(X)
-        return self
+    def _nearest(self, X: Any) -> tuple[Ints, Floats]:
+        """Return each row's medoid, the earliest row of those that tie, and its distance."""
+        n, k = X.shape[0], self._n_features_out
+        order = self.medoid_indices_.argsort() if self.medoid_indices_.size == k else np.arange(k)
+        labels, distances = np.empty(n, np.int64), np.empty(n)
+        for span in pieces(n, k):
+            found = self._to_medoids(X[span])[:, order]
+            labels[span], distances[span] = order[found.argmin(axis=1)], found.min(axis=1)
+        return labels, distances
 
-
-class KMedoids(_MedoidClusterer):
-    """Partitioning around medoids, by `rcluster.pam`.
-
-    Parameters
-    ----------
-    n_clusters : int
-    metric : {"euclidean", "manhattan", "precomputed"}
-        With "precomputed", `fit` takes a square matrix, and the other methods the distances from
-        new rows to the training rows.
-    init : {"build", "random"} or array-like of shape (n_clusters,)
-        "build" is deterministic and gives R's result. An array holds the first medoids' indices.
-    n_init : int
-        How many random starts to try.
-    random_state : int, numpy.random.RandomState or None
-
-    Attributes
-    ----------
-    labels_, medoid_indices_ : ndarray
-    cluster_centers_ : ndarray of shape (n_clusters, n_features), or None if precomputed
-    inertia_ : float
-        The sum of the distances to the medoids.
-    result_ : rcluster.Pam
-
-    Examples
-    --------
-    >>> KMedoids(2).fit([[0], [1], [2], [10], [11], [12]]).medoid_indices_
-    array([1, 4])
-    """
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        metric: str = "euclidean",
-        init: Any = "build",
-        n_init: int = 1,
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.init = init
-        self.n_init = n_init
-        self.random_state = random_state
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the medoids of `X`."""
-        self._check_metric("precomputed")
-        k, diss = self.n_clusters, self.metric == "precomputed"
-        if diss and isinstance(X, pd.DataFrame):
-            X = X.iloc[:, matching(Names.of(X.columns), Names.of(X.index), _SIDES, in_r=False)]
-        X = self._training_rows(X)
-        if diss and (X < 0).any():
-            raise ValueError("Negative values in data passed to KMedoids as distances")
-        options: dict[str, Any] = {
-            "diss": diss,
-            "metric": self.metric,
-            "keep_diss": False,
-            "keep_data": False,
-        }
-        fits = (pam(X, k, medoids=start, **options) for start in self._starts(len(X)))
-        best = min(fits, key=lambda fit: fit.objective["swap"])
-        return self._keep_medoids(best, X, best.objective["swap"])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        return tags
-
-    def _starts(self, n: int) -> Iterable[Any]:
-        if not isinstance(self.init, str):
-            given = np.asarray(self.init)
-            if given.shape != (self.n_clusters,) or not np.isin(given, range(n)).all():
-                raise ValueError(f"'init' must hold {self.n_clusters} indices from 0 to {n - 1}")
-            return [given + 1]
-        if choice("init", self.init, ("build", "random")) == "build":
-            return [None]
-        rng, count = check_random_state(self.random_state), whole_number("n_init", self.n_init)
-        return (rng.choice(n, self.n_clusters, replace=False) + 1 for _ in range(max(1, count)))
+    def _keep_medoids(self, X: Any, medoids: Ints) -> None:
+        self.medoid_indices_ = np.array(medoids)
+        is_rowless = self.metric == "precomputed"
+        self.cluster_centers_ = None if is_rowless else as_floats(dense_rows(X[medoids]))
 
 
-class CLARA(_MedoidClusterer):
-    """Medoids found in samples of the rows, by `rcluster.clara`.
+def dense_rows(X: Any) -> NDArray[Any]:
+    """Return a few rows as an array."""
+    return X.toarray() if is_sparse(X) else np.asarray(X)
 
-    Parameters
-    ----------
-    n_clusters : int
-    metric : {"euclidean", "manhattan"}
-    n_sampling : int, optional
-        The rows in a sample; by default ``40 + 2 * n_clusters``, and at most all of them.
-    n_sampling_iter : int
-        How many samples to try.
-    pam_like : bool
-        Whether to swap as PAM does, rather than by the weaker rule that is R's default.
-    random_state : int, numpy.random.RandomState or None
-        With None, the samples are those of R's default, the same on every run.
 
-    Attributes
-    ----------
-    labels_, medoid_indices_, cluster_centers_, inertia_
-        As in `KMedoids`.
-    result_ : rcluster.Clara
-
-    Examples
-    --------
-    >>> CLARA(4).fit(rc.data("ruspini")).medoid_indices_
-    array([ 9, 31, 51, 69])
-    """
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        metric: str = "euclidean",
-        n_sampling: int | None = None,
-        n_sampling_iter: int = 50,
-        pam_like: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.n_sampling = n_sampling
-        self.n_sampling_iter = n_sampling_iter
-        self.pam_like = pam_like
-        self.random_state = random_state
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the medoids of `X`."""
-        self._check_metric()
-        X, seeded = self._training_rows(X), self.random_state is not None
-        with own_seed(self._seed()) if seeded else nullcontext():
-            result = clara(
-                np.asarray(X),
-                self.n_clusters,
-                self.metric,
-                samples=self.n_sampling_iter,
-                sampsize=None if self.n_sampling is None else min(self.n_sampling, len(X)),
-                keep_data=False,
-                rngR=seeded,
-                pamLike=self.pam_like,
-            )
-        return self._keep_medoids(result, X, result.objective)
+def as_floats(rows: NDArray[Any]) -> NDArray[Any]:
+    """Return `rows` as float32 or float64."""
+    return rows.astype(working_type(rows.dtype))

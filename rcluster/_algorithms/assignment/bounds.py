@@ -9,7 +9,17 @@ from rcluster._algorithms.assignment.hamerly import slack
 from rcluster._algorithms.shards.transforms import Points, defining_square, factor_of, transformed
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined
-from rcluster._runtime.simd import LANES, Pack, load, load_some, multiply_add, splat, sum_of_lanes
+from rcluster._runtime.simd import (
+    LANES,
+    Pack,
+    aligned_zeros,
+    load,
+    load_some,
+    multiply_add,
+    padded,
+    splat,
+    sum_of_lanes,
+)
 
 BELOW = 1 - 2.0**-22  # keeps a lower bound one through its rounding to float32
 FARTHEST = 1e30  # no lower bound is greater, since an infinite one could never be loosened
@@ -22,6 +32,14 @@ class Bounds(NamedTuple):
     labels: Ints  # (n,)
     upper: Floats  # (n,): on the distance to its own centre; infinite before the first sweep
     lower: NDArray[np.float32]  # (n, k) or (n, groups): on the distances to the others
+
+
+def in_packs(centres: Floats) -> Floats:
+    """Copy `centres` into whole packs, for `quick_square`."""
+    k, p = centres.shape
+    wide = aligned_zeros(k, padded(p))
+    wide[:, :p] = centres
+    return wide
 
 
 @inlined

@@ -141,7 +141,7 @@ def fill_tile(points: Points, rows: Ints, tile: Floats) -> None:
 
 
 @inlined
-def _squares_to_two(tile: Floats, first: Floats, other: Floats, exact: bool) -> tuple[Pack, Pack]:
+def squares_to_two(tile: Floats, first: Floats, other: Floats, exact: bool) -> tuple[Pack, Pack]:
     """Return the defining sums for each row of a tile, or more quickly ones within `slack` of them.
 
     Two centres at once keep the processor busy, where one would leave it waiting for each sum.
@@ -167,7 +167,7 @@ def _two_nearest(tile: Floats, centres: Floats, exact: bool) -> tuple[Pack, Pack
     found, last = (splat(0), splat(math.inf), splat(math.inf)), len(centres) - 1
     for centre in range(0, last + 1, 2):
         other = min(centre + 1, last)
-        squares, other_squares = _squares_to_two(tile, centres[centre], centres[other], exact)
+        squares, other_squares = squares_to_two(tile, centres[centre], centres[other], exact)
         found = _challenged(found, centre, squares)
         if other > centre:
             found = _challenged(found, other, other_squares)

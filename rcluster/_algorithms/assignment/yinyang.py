@@ -12,13 +12,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.assignment.bounds import BELOW, Bounds, as_lower, beats, quick_square
+from rcluster._algorithms.assignment.bounds import (
+    BELOW,
+    FARTHEST,
+    Bounds,
+    as_lower,
+    beats,
+    in_packs,
+    quick_square,
+)
 from rcluster._algorithms.assignment.hamerly import slack
 from rcluster._algorithms.assignment.quantisation import (
+    MOST_BYTES_IN_ROW,
     CentreTiles,
     Codes,
     Frame,
     encode,
+    new_centre_tiles,
     new_codes,
 )
 from rcluster._algorithms.shards.transforms import Points
@@ -35,10 +45,11 @@ from rcluster._runtime.simd import (
     unsigned,
     where,
 )
-from rcluster._runtime.tile_product import ROWS, WIDTH, multiply_tile
+from rcluster._runtime.tile_product import ROWS, WIDTH, has_byte_products, multiply_tile
 
 _BATCH_BYTES = 2**18  # of codes, which then stay in the second-level cache
-_BATCH_ROWS = 96, 1536
+_FEWEST_IN_BATCH, _MOST_IN_BATCH = 96, 1536
+_BYTES_FROM_VARIABLES = 32  # measured: where int8 overtakes float32
 
 
 class Screen(NamedTuple):
@@ -59,15 +70,41 @@ class Batch(NamedTuple):
     rows: Ints
     squares: Floats  # to each row's best centre so far
     listed: Ints  # the places in the batch that must meet the group in hand
+    limits: Floats  # for each of those, the product above which a centre is ruled out
+    leasts: Floats  # and the least of the products that were
     products: NDArray[np.float32]
 
 
-def new_batch(p: int, as_bytes: bool) -> Batch:
-    """Allocate working space for rows of `p` variables."""
-    size = int(np.clip(_BATCH_BYTES // (p if as_bytes else 4 * p), *_BATCH_ROWS))
+def new_screen(
+    centres: Floats, frame: Frame, order: Ints, tiles_in_group: int, drift: Floats
+) -> Screen:
+    """Prepare `centres`, which have moved by `drift`, in tiles of this `order`."""
+    k, p = centres.shape
+    as_bytes = _BYTES_FROM_VARIABLES <= p <= MOST_BYTES_IN_ROW and has_byte_products()
+    most = np.maximum.reduceat(drift[order], range(0, k, WIDTH * tiles_in_group))
+    group_drift = np.nextafter(
+        np.minimum(most, FARTHEST).astype(np.float32),
+        np.float32(np.inf),
+        where=most > 0,
+        out=np.zeros(most.size, np.float32),
+    )
+    tiled = new_centre_tiles(centres, order, frame, as_bytes)
+    return Screen(in_packs(centres), frame, tiled, tiles_in_group, drift, group_drift)
+
+
+def screening_cost(p: int, k: int) -> float:
+    """Return the cost of a row that meets all the centres, in the units of `run_blocks`."""
+    return k * (p + 30) / 2 + 5000
+
+
+def new_batch(screen: Screen, n: int, p: int) -> Batch:
+    """Allocate working space for up to `n` rows of `p` variables."""
+    as_bytes = screen.tiled.values.itemsize == 1
+    size = min(n, _MOST_IN_BATCH, max(_FEWEST_IN_BATCH, _BATCH_BYTES // (p if as_bytes else 4 * p)))
     rows, listed = np.zeros((2, size + ROWS), np.int64)
     products = np.zeros((ROWS + 1, WIDTH), np.float32)
-    return Batch(new_codes(size, p, as_bytes), rows, np.zeros(size), listed, products)
+    squares, limits, leasts = np.zeros((3, size))
+    return Batch(new_codes(size, p, as_bytes), rows, squares, listed, limits, leasts, products)
 
 
 @kernel
@@ -109,44 +146,71 @@ def _meet_group(
     points: Points, screen: Screen, bounds: Bounds, batch: Batch, count: int, group: int
 ) -> int:
     tiled, codes, listed, lower = screen.tiled, batch.codes, batch.listed, bounds.lower
-    n_listed = 0
+    n_listed, limits, leasts = 0, batch.limits, batch.leasts
     for slot in range(count):
         row = unsigned(batch.rows[unsigned(slot)])
         listed[unsigned(n_listed)] = slot
         n_listed += not bounds.upper[row] < lower[row, unsigned(group)]
-    for slot in listed[:n_listed]:
-        lower[unsigned(batch.rows[slot]), group] = math.inf
-
     first = group * screen.tiles_in_group
-    stop = min(first + screen.tiles_in_group, tiled.residuals.size)
+    stop, residual = min(first + screen.tiles_in_group, tiled.residuals.size), 0.0
     for tile in range(first, stop):
-        values, scales, norms = tiled.values[tile], tiled.scales[tile], tiled.norms[tile]
-        for place in range(0, n_listed, ROWS):
-            # Places past the list's end hold other slots, whose products go unread.
-            multiply_tile(
-                codes.codes,
-                listed[place:],
-                codes.scales,
-                codes.sums,
-                values,
-                scales,
-                norms,
-                batch.products,
-            )
-            for line in range(min(ROWS, n_listed - place)):
-                slot = listed[unsigned(place + line)]
-                row = unsigned(batch.rows[unsigned(slot)])
-                bound = _bound(batch.products[ROWS, unsigned(line)], codes, slot, tiled, tile)
-                if not bounds.upper[row] < bound:
-                    bound = _settle(points, screen, bounds, batch, slot, tile, line)
-                lower[row, unsigned(group)] = min(lower[row, unsigned(group)], as_lower(bound))
+        residual = max(residual, tiled.residuals[tile])
+    for place in range(n_listed):
+        row = unsigned(batch.rows[listed[place]])
+        lower[row, group] = leasts[place] = math.inf
+        limits[place] = limit_of(bounds.upper[row], codes, listed[place], residual)
+
+    for tile in range(first, stop):
+        for start in range(0, n_listed, ROWS):
+            multiply_listed(tiled, tile, batch, start)
+            for line in range(min(ROWS, n_listed - start)):
+                at, least = unsigned(start + line), batch.products[ROWS, unsigned(line)]
+                if least > limits[at]:
+                    leasts[at] = min(leasts[at], least)
+                    continue
+                slot = listed[at]
+                bound, row = (
+                    _settle(points, screen, bounds, batch, slot, tile, line),
+                    batch.rows[slot],
+                )
+                lower[row, group] = min(lower[row, group], as_lower(bound))
+                limits[at] = limit_of(bounds.upper[row], codes, slot, residual)
+
+    for place in range(n_listed):
+        row = unsigned(batch.rows[listed[place]])
+        bound = screened_bound(leasts[place], codes, listed[place], residual)
+        lower[row, group] = min(lower[row, group], as_lower(bound))
     return n_listed * (min(stop * WIDTH, tiled.members.size) - first * WIDTH)
 
 
 @inlined
-def _bound(product: float, codes: Codes, slot: int, tiled: CentreTiles, tile: int) -> float:
-    lost = codes.residuals[unsigned(slot)] + tiled.residuals[unsigned(tile)]
+def multiply_listed(tiled: CentreTiles, tile: int, batch: Batch, place: int) -> None:
+    """Multiply a tile by the listed rows from `place` on; past the list's end, by other slots."""
+    codes, j = batch.codes, unsigned(tile)
+    multiply_tile(
+        codes.codes,
+        batch.listed[place:],
+        codes.scales,
+        codes.sums,
+        tiled.values[j],
+        tiled.scales[j],
+        tiled.norms[j],
+        batch.products,
+    )
+
+
+@inlined
+def screened_bound(product: float, codes: Codes, slot: int, residual: float) -> float:
+    """Turn a low-precision product into a lower bound; `residual` covers that of the centre."""
+    lost = codes.residuals[unsigned(slot)] + residual
     return math.sqrt(max(product + codes.norms[unsigned(slot)], 0.0)) - lost
+
+
+@inlined
+def limit_of(distance: float, codes: Codes, slot: int, residual: float) -> float:
+    """Return the product above which `screened_bound` exceeds `distance`."""
+    reach = distance + codes.residuals[unsigned(slot)] + residual
+    return reach * reach * (1 + slack(0)) - codes.norms[unsigned(slot)] * (1 - slack(0))
 
 
 @inlined
@@ -166,7 +230,7 @@ def _settle(
         low = where(count_from(0) == own, math.inf, low)
         high = where(count_from(LANES) == own, math.inf, high)
         least = smallest_lane(minimum(low, high))
-        bound = _bound(least, batch.codes, slot, tiled, tile)
+        bound = screened_bound(least, batch.codes, slot, tiled.residuals[unsigned(tile)])
         if bounds.upper[i] < bound or least == math.inf:
             return min(bound, beaten)
         own = lowest_bit(lane_bits(low == least) | lane_bits(high == least) << LANES)

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rcluster._algorithms.assignment.codebook import Codebook
 from rcluster._algorithms.assignment.methods import AUTO, Plan, new_plan
-from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint, Means, last_bit
-from rcluster._algorithms.large_kmeans.moments import Weighting
-from rcluster._algorithms.large_kmeans.passes import measure
+from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint, Means, last_bit, means_of
+from rcluster._algorithms.large_kmeans.moments import Weighting, weighting_of
+from rcluster._algorithms.large_kmeans.passes import measure, squares_by, totals_by
+from rcluster._algorithms.shards.local import in_memory
 from rcluster._algorithms.shards.ranges import Ranges
-from rcluster._algorithms.shards.source import Source, take
+from rcluster._algorithms.shards.source import Source, Taken, take
 from rcluster._algorithms.shards.transforms import Transform, values_of
 from rcluster._runtime.arrays import Floats, Ints
 
@@ -27,6 +29,11 @@ class Data(NamedTuple):
     transform: Transform
     ranges: Ranges
     weighting: Weighting
+
+    def of_sample(self, sample: Taken) -> "Data":
+        """Stand for some of these rows."""
+        source, weighting = in_memory(*sample[1:]), weighting_of(sample.weights, len(sample.rows))
+        return self._replace(source=source, weighting=weighting)
 
     def plan(self, method: int = AUTO) -> Plan:
         """Plan a run."""
@@ -56,6 +63,16 @@ class Data(NamedTuple):
         form = self.square_form(centres, self.source.shape[0])
         return form.by_label(self.source.fold(measure, np.add, plan, centres, form))
 
+    def squares_about_means(self, labels: Ints) -> float:
+        """Return the sum of squares of the rows about the means of their `labels`, from 0."""
+        (n, p), k, transform = self.source.shape, int(labels.max()) + 1, self.transform
+        form = self.sum_form(n)
+        totals: Ints = self.source.fold(totals_by, np.add, transform, labels, k, form)
+        means = means_of(form, totals, np.zeros((k, p)))
+        form = self.square_form(centres := means.values + means.rests, n)
+        totals = self.source.fold(squares_by, np.add, transform, labels, Codebook(centres), form)
+        return float(form.by_label(totals)[0].sum())
+
     def values_at(self, positions: Ints) -> Floats:
         """Fetch rows as they are clustered."""
         order = positions.argsort()
@@ -68,8 +85,10 @@ class Data(NamedTuple):
         """
         if self.transform.cosine:
             lengths = np.sqrt(np.square(values).sum(axis=1, keepdims=True))
-            values = np.where(lengths > 0, values / np.where(lengths > 0, lengths, 1), otherwise)
-        return values.astype(self.source.dtype, order="C").astype(np.float64, copy=False)
+            values = values / np.where(lengths > 0, lengths, 1)
+            if not lengths.all():
+                values = np.where(lengths > 0, values, otherwise)
+        return np.asarray(np.asarray(values, self.source.dtype), np.float64, order="C")
 
 
 class Anchor(NamedTuple):

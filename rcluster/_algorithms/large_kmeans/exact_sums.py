@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcluster._algorithms.shards.transforms import Points, factor_of, line_at
+from rcluster._algorithms.shards.transforms import Points, SparsePoints, factor_of, line_at
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.error_free import two_product, two_sum
 from rcluster._runtime.jit import inlined, kernel
@@ -41,6 +41,7 @@ class FixedPoint(NamedTuple):
     """How each column of terms is dealt out. Totals have the shape (..., limbs, padded columns)."""
 
     rounders: Floats  # of each limb and column: `_ROUNDER` times its unit
+    columns: int
 
     @property
     def units(self) -> Floats:
@@ -76,7 +77,7 @@ def fixed_point(largest: Floats, finest: Ints | int, n: int) -> FixedPoint:
     exponents = np.maximum(top - bits * np.arange(1, limbs + 1)[:, None], _LEAST_EXPONENT)
     rounders = aligned_zeros(limbs, padded(largest.size, LINE))
     rounders[:], rounders[:, : largest.size] = _ROUNDER, np.ldexp(_ROUNDER, exponents)
-    return FixedPoint(rounders)
+    return FixedPoint(rounders, largest.size)
 
 
 class Means(NamedTuple):
@@ -151,9 +152,8 @@ def _add(totals: Ints, start: int, terms: Pack, form: FixedPoint) -> None:
             break
 
 
-@kernel
 def move_rows(
-    points: Points,
+    points: Points | SparsePoints,
     weights: Floats,
     before: Ints,
     after: Ints,
@@ -166,6 +166,20 @@ def move_rows(
     `weights` is (n,) or empty, the labels `before` and `after` are (n,), and `totals` is (k, limbs,
     padded p + 1). A negative label is no cluster. With `squared`, the values' squares are added.
     """
+    move = _move_sparse_rows if isinstance(points, SparsePoints) else _move_dense_rows
+    move(points, weights, before, after, squared, form, totals)  # type: ignore[arg-type]
+
+
+@kernel
+def _move_dense_rows(
+    points: Points,
+    weights: Floats,
+    before: Ints,
+    after: Ints,
+    squared: bool,
+    form: FixedPoint,
+    totals: Ints,
+) -> None:
     n, p = after.size, points.rows.shape[1]
     for first in range(0, n, LANES):
         moved = (1 << min(LANES, n - first)) - 1
@@ -194,19 +208,53 @@ def move_rows(
 
 
 @kernel
+def _move_sparse_rows(
+    points: SparsePoints,
+    weights: Floats,
+    before: Ints,
+    after: Ints,
+    squared: bool,
+    form: FixedPoint,
+    totals: Ints,
+) -> None:
+    for i in range(after.size):
+        old, new, weight = before[i], after[i], weights[i] if weights.size else 1.0
+        if old == new or weight == 0:
+            continue
+        factor, stop = factor_of(points, i), points.starts[i + 1]
+        for place in range(points.starts[i], stop + 1):
+            column, term = form.columns - 1, 1.0
+            if place < stop:
+                column, term = points.columns[place], np.float64(points.values[place]) * factor
+            term = rest = term * term if squared else term
+            if weight != 1:
+                term, rest = two_product(term, weight)
+            for _ in range(1 if weight == 1 else 2):
+                _deal_out(term, form.rounders[:, column], totals[new, :, column])
+                if old >= 0:
+                    _deal_out(-term, form.rounders[:, column], totals[old, :, column])
+                term = rest
+
+
+@inlined
+def _deal_out(term: float, rounders: Floats, limbs: Ints) -> None:
+    """Do for one term what `_add` does for a line."""
+    for limb in range(unsigned(rounders.size)):
+        if term == 0:
+            break
+        rounder = np.float64(rounders[limb])
+        shifted = np.float64(term + rounder)
+        limbs[limb] += shifted.view(np.int64) - rounder.view(np.int64)
+        term -= shifted - rounder
+
+
+@kernel
 def add_by_label(
     terms: Floats, weights: Floats, labels: Ints, form: FixedPoint, totals: Ints
 ) -> None:
     """Add weighted `terms` (n,) to their labels' `totals` (k, limbs + 1), and count the rows."""
-    limbs = len(form.rounders)
+    limbs, rounders = len(form.rounders), form.rounders[:, 0]
     for i in range(terms.size):
         label, weight = unsigned(labels[i]), weights[i] if weights.size else 1.0
         totals[label, unsigned(limbs)] += 1
-        term = weight * terms[i] if weight > 0 else 0.0
-        for limb in range(unsigned(limbs)):
-            rounder = np.float64(form.rounders[limb, 0])
-            shifted = np.float64(term + rounder)
-            totals[label, limb] += shifted.view(np.int64) - rounder.view(np.int64)
-            term -= shifted - rounder
-            if limb and term == 0:
-                break
+        _deal_out(weight * terms[i] if weight > 0 else 0.0, rounders, totals[label])

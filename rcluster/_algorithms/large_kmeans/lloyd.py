@@ -10,6 +10,7 @@ from rcluster._algorithms.assignment.methods import Plan
 from rcluster._algorithms.large_kmeans.data import Anchor, Data
 from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint, Means, means_of
 from rcluster._algorithms.large_kmeans.passes import Ranked, Swept, farthest, sweep
+from rcluster._algorithms.shards.transforms import squares_between
 from rcluster._runtime.arrays import Floats, Ints
 
 Callback = Callable[[int, Floats], None]
@@ -19,7 +20,10 @@ _NEGLIGIBLE = 2.0**-50  # as a share of the objective
 
 
 class TooFewRows(Exception):
-    """There are fewer distinct rows of positive weight than clusters."""
+    """There are fewer distinct rows of positive weight than clusters.
+
+    The argument holds centres on which all those rows lie.
+    """
 
 
 class TooLight(Exception):
@@ -33,6 +37,7 @@ class Outcome(NamedTuple):
     centres: Floats
     withinss: Floats
     sizes: Ints
+    weights: Floats
     totss: float
     history: list[tuple[float, float]]  # of each iteration: the objective, and the share skipped
     converged: bool
@@ -47,8 +52,17 @@ class _Sweep(NamedTuple):
     empty: Ints
 
 
+def unheard(_iteration: int, _centres: Floats) -> None:
+    """The callback of a run that nobody follows."""
+
+
 def iterate(
-    data: Data, centres: Floats, method: int, limit: int, tolerance: float, callback: Callback
+    data: Data,
+    centres: Floats,
+    method: int,
+    limit: int,
+    tolerance: float,
+    callback: Callback = unheard,
 ) -> Outcome:
     """Move the centres to their clusters' means until they have settled, at most `limit` times.
 
@@ -71,9 +85,9 @@ def iterate(
         moved = _moved(data, plan, now, objective)
         history.append((objective, 1 - now.swept.distances / (n * k)))
         callback(iteration, moved)
-        shifts = np.square(moved - now.centres).sum(axis=1)
+        shifts = squares_between(moved, now.centres)
         shifts[now.empty] = np.inf
-        now = now if np.array_equal(moved, now.centres) else sweep_to(moved)
+        now = now if not shifts.any() and np.array_equal(moved, now.centres) else sweep_to(moved)
         guess = objective / data.weighting.total if mean_squares is None else mean_squares
         if iteration < limit and now.empty.size == 0 and (shifts <= tolerance * guess).all():
             withinss, sizes = data.measure(plan, now.centres)
@@ -87,11 +101,11 @@ def iterate(
             shifts[now.empty] = np.inf
             now = sweep_to(_repaired(data, plan, now, now.centres))
         else:
-            raise TooFewRows
+            raise TooFewRows(now.centres)
         withinss, sizes = data.measure(plan, now.centres)
     converged = bool((shifts <= tolerance * withinss / now.means.weights).all())
     totss = _total_squares(data, form, now, withinss.sum())
-    return Outcome(plan, now.centres, withinss, sizes, totss, history, converged)
+    return Outcome(plan, now.centres, withinss, sizes, now.means.weights, totss, history, converged)
 
 
 def outcome_at(data: Data, centres: Floats) -> Outcome:
@@ -99,7 +113,7 @@ def outcome_at(data: Data, centres: Floats) -> Outcome:
     plan, form = data.plan(), data.sum_form(data.source.shape[0])
     now, (withinss, sizes) = _sweep(data, plan, form, centres), data.measure(plan, centres)
     totss = _total_squares(data, form, now, withinss.sum())
-    return Outcome(plan, centres, withinss, sizes, totss, [], True)
+    return Outcome(plan, centres, withinss, sizes, now.means.weights, totss, [], True)
 
 
 def _sweep(data: Data, plan: Plan, form: FixedPoint, centres: Floats) -> _Sweep:
@@ -129,7 +143,7 @@ def _repaired(data: Data, plan: Plan, now: _Sweep, centres: Floats) -> Floats:
     rows = data.as_centres(data.values_at(found.positions))
     rows = rows[np.array([not (now.centres == row).all(axis=1).any() for row in rows], bool)]
     if len(rows) == 0:
-        raise TooFewRows
+        raise TooFewRows(now.centres)
     centres = centres.copy()
     centres[now.empty[: len(rows)]] = rows
     return centres

@@ -1,20 +1,34 @@
 """Mini-batch k-means (Sculley 2010): an approximation, used only when it is asked for."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from rcluster._algorithms.assignment.codebook import Codebook
+from rcluster._algorithms.assignment.searches import search
 from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.exact_sums import means_of
-from rcluster._algorithms.large_kmeans.lloyd import Callback
-from rcluster._algorithms.large_kmeans.passes import measure, sweep
-from rcluster._algorithms.shards.local import ArrayReader
-from rcluster._algorithms.shards.source import Shard, Taken, take
+from rcluster._algorithms.large_kmeans.passes import totals_by
+from rcluster._algorithms.shards.local import in_memory
+from rcluster._algorithms.shards.source import Taken, take
+from rcluster._algorithms.shards.transforms import squares_between
 from rcluster._runtime.arrays import Floats
 
 _VALUES_IN_FETCH = 2**23  # rows outside memory take a pass to fetch, so get many batches at once
 _FORGETTING = 0.5  # of a centre's earlier batches, at first; it helps it leave the poor start
 _BATCHES_IN_CHECK, _PATIENCE = 5, 3
+_CHANCE = 3  # joining a cluster costs about as much as one row, and seldom so many
+
+
+class Running(NamedTuple):
+    """Centres that are running means, and what the latest batch did to them."""
+
+    centres: Floats
+    masses: Floats  # the weight that stands behind each
+    mean_square: float = np.inf  # of the batch's rows, about the centres before they moved
+    shift: float = np.inf  # the squares of all the moves
+    strain: float = 0  # see `absorbed`
 
 
 def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
@@ -32,37 +46,42 @@ def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
             yield Taken._make(part[places] for part in rows)
 
 
-def descend(
-    data: Data,
-    centres: Floats,
-    stream: Iterator[Taken],
-    limit: int,
-    tolerance: float,
-    callback: Callback,
-) -> tuple[Floats, list[tuple[float, float]], bool]:
-    """Move each centre to a running mean of its rows in the batches, until the cost levels off.
+def absorbed(data: Data, batch: Taken, codebook: Codebook, masses: Floats) -> Running:
+    """Move each centre to the mean of its mass and of its rows in a `batch` of `data`.
 
-    Return the centres, each batch's estimate of the objective, and whether it levelled off.
+    The strain is the share of the batch's cost that comes of its means lying apart from the centres
+    (Ward's cost of joining the two), beyond what chance explains.
     """
-    plan, masses, history = data.plan()._replace(most_groups=1), np.zeros(len(centres)), []
-    lowest, checks_since = np.inf, 0
-    for number, batch in zip(range(1, limit + 1), stream, strict=False):
-        shard = Shard(ArrayReader(batch.rows), weights=batch.weights)
-        form = data.sum_form(len(batch.rows))
-        means = means_of(form, sweep(shard, plan, centres, form).totals, centres)
-        form = data.square_form(centres, len(batch.rows))
-        cost = form.by_label(measure(shard, plan, centres, form))[0].sum()
-        history.append((float(cost / means.weights.sum() * data.weighting.total), 0.0))
+    (_, rows, weights), centres = batch, codebook.centres.copy()
+    shard = in_memory(rows, weights).shard
+    labels, squares = search(shard, data.transform, codebook, 1)
+    is_met = np.bincount(labels[:, 0], weights, masses.size) > 0
+    met, places = np.flatnonzero(is_met), (is_met.cumsum(dtype=np.int32) - 1)[labels[:, 0]]
+    form, before = data.sum_form(len(rows)), centres[met]
+    means = means_of(form, totals_by(shard, data.transform, places, met.size, form), before)
 
-        masses = masses * (1 - _FORGETTING / np.sqrt(number)) + means.weights
-        shares = (means.weights / np.where(masses > 0, masses, 1))[:, None]
-        steps = shares * ((means.values - centres) + means.rests)
-        centres = data.as_centres(centres + steps, otherwise=centres)
-        callback(number, centres)
-        if number % _BATCHES_IN_CHECK == 0 and tolerance > 0:
-            recent = np.mean(history[-_BATCHES_IN_CHECK:], axis=0)[0]
-            checks_since = 0 if recent < lowest * (1 - tolerance) else checks_since + 1
-            lowest = min(lowest, recent)
-            if checks_since == _PATIENCE:
-                return centres, history, True
-    return centres, history, False
+    masses = masses.copy()
+    masses[met] += means.weights
+    shares = means.weights / masses[met]
+    steps = shares[:, None] * ((means.values - before) + means.rests)
+    centres[met] = after = data.as_centres(before + steps, otherwise=before)
+    cost = float((squares[:, 0] * weights).sum())
+    joining = (means.weights * (1 - shares) * squares_between(means.values, before)).sum()
+    strain = joining / cost - _CHANCE * met.size / np.count_nonzero(weights) if cost else 0.0
+    mean_square = cost / float(means.weights.sum())
+    return Running(centres, masses, mean_square, squares_between(after, before).sum(), strain)
+
+
+def fading(masses: Floats, number: int) -> Floats:
+    """Return what is left of `masses` when a fit's batch of this `number` comes."""
+    return masses * (1 - _FORGETTING / np.sqrt(number))
+
+
+def has_levelled(objectives: list[float], tolerance: float) -> bool:
+    """Tell whether several checks in a row have found the batches no cheaper than before."""
+    count, extra = divmod(len(objectives), _BATCHES_IN_CHECK)
+    if extra or count <= _PATIENCE or tolerance == 0:
+        return False
+    checks = np.reshape(objectives, (count, -1)).mean(axis=1)
+    lowest = np.minimum.accumulate(checks)[-_PATIENCE - 1 : -1]
+    return bool((checks[-_PATIENCE:] >= lowest * (1 - tolerance)).all())

@@ -4,21 +4,27 @@ Those that dispatch on the shard have a version for each other kind of shard, su
 """
 
 import operator
+import threading
 from collections.abc import Callable
 from functools import singledispatch
+from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from rcluster._algorithms.assignment.methods import Plan, Relabeller, new_labels
+from rcluster._algorithms.assignment.codebook import Codebook
+from rcluster._algorithms.assignment.methods import Plan, new_labels
+from rcluster._algorithms.assignment.searches import search
 from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint, add_by_label, move_rows
 from rcluster._algorithms.shards.source import Block, Shard
-from rcluster._algorithms.shards.transforms import points_in, squares_to_own
+from rcluster._algorithms.shards.transforms import Transform, directionless, points_in
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.options import settings
 
 _Result = TypeVar("_Result")
 
-_SQUARE_COST, _BOUND_COST = 50, 100
+_BOUND_COST = 100
+_MOST_SPARE_BYTES = 2**24  # for the threads' own totals; they take turns at larger ones
 
 
 class Swept(NamedTuple):
@@ -35,32 +41,40 @@ class Swept(NamedTuple):
 class _Run:
     """What a shard remembers of the run in hand."""
 
-    def __init__(self, plan: Plan, centres: Floats, n: int) -> None:
-        self.plan, self.centres, self.labels = plan, centres, new_labels(plan, centres, n)
+    def __init__(self, plan: Plan, centres: Floats, form: FixedPoint, shard: Shard) -> None:
+        self.plan, self.centres, self.labels = plan, centres, new_labels(plan, centres, shard)
         self.share_measured = 1.0  # of the distances, in the last sweep
-        self.totals: list[Ints] = []  # one for each thread that has worked; only their sum counts
+        totals = [form.zeros(len(centres))]
+        copies = min(settings.thread_count, _MOST_SPARE_BYTES // totals[0].nbytes + 1)
+        self.totals = totals + [form.zeros(len(centres)) for _ in range(copies - 1)]
+        self.free: SimpleQueue[Ints] = SimpleQueue()  # a thread takes any; only their sum counts
+        for each in self.totals:
+            self.free.put(each)
 
 
 @singledispatch
 def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
-    """Label the rows by `centres`, and total each cluster, touching only the rows that moved."""
+    """Label the rows by `centres`, and total each cluster, touching only the rows that moved.
+
+    The totals hold until the next sweep.
+    """
     run = shard.cache.pop("run", None)  # put back only if the sweep is completed
     is_fresh = run is None or run.plan.run != plan.run
     if is_fresh:
         del run
-        run = _Run(plan, centres, shard.reader.shape[0])
+        run = _Run(plan, centres, form, shard)
     relabeller = run.labels.towards(centres)
 
     def of_block(block: Block) -> int:
         points, labels = points_in(shard, block, plan.transform), run.labels.values[block.span]
         before = np.full_like(labels, -1) if is_fresh else labels.copy()
         distances = relabeller.relabel(points, block.span)
+        labels[directionless(points)] = 0
+        totals = run.free.get()
         try:
-            totals = run.totals.pop()
-        except IndexError:
-            totals = form.zeros(len(centres))
-        move_rows(points, block.weights, before, labels, False, form, totals)
-        run.totals.append(totals)
+            move_rows(points, block.weights, before, labels, False, form, totals)
+        finally:
+            run.free.put(totals)
         return distances
 
     distances = shard.each_block(
@@ -72,21 +86,15 @@ def sweep(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Swept:
     )
     run.share_measured = distances / (shard.reader.shape[0] * len(centres))
     run.centres, shard.cache["run"] = centres, run
-    return Swept(sum(run.totals[1:], run.totals[0].copy()), distances)
+    return Swept(sum(run.totals[1:], run.totals[0]), distances)
 
 
 @singledispatch
 def labels_of(shard: Shard, plan: Plan, centres: Floats) -> Ints:
     """Return the rows' nearest centres; from the cache, if the last sweep found them."""
-    labels, relabeller = _labels_for(shard, plan, centres)
-    if relabeller is not None:
-        shard.each_block(
-            lambda block: relabeller.relabel(points_in(shard, block, plan.transform), block.span),
-            operator.add,
-            relabeller.row_cost,
-            by_rows=relabeller.by_rows,
-        )
-    return labels
+    if run := swept_to(shard, plan, centres):
+        return run.labels.values
+    return search(shard, plan.transform, Codebook(centres), 1)[0][:, 0]
 
 
 class Nearest(NamedTuple):
@@ -106,18 +114,19 @@ def fold_nearest(
     merge: Callable[[_Result, _Result], _Result],
 ) -> _Result:
     """Merge `task` over the blocks, in one pass."""
-    labels, relabeller = _labels_for(shard, plan, centres)
+    run, codebook = swept_to(shard, plan, centres), Codebook(centres)
+    sought = 0 if run else 1
 
     def of_block(block: Block) -> _Result:
         points = points_in(shard, block, plan.transform)
-        if relabeller is not None:
-            relabeller.relabel(points, block.span)
-        own = labels[block.span]
-        return task(Nearest(own, squares_to_own(points, centres, own), block.span))
+        labels = run.labels.values[block.span] if run else np.zeros(len(block.rows), np.int32)
+        if sought:
+            codebook.nearest(points, labels.reshape(-1, 1))
+        return task(Nearest(labels, codebook.squares(points, labels), block.span))
 
-    cost = _SQUARE_COST * centres.shape[1] + (relabeller.row_cost if relabeller else 0)
-    by_rows = relabeller is not None and relabeller.by_rows
-    return shard.each_block(of_block, merge, cost, by_rows=by_rows)
+    codebook.prepare(shard, sought)
+    by_rows = codebook.is_screened and not run
+    return shard.each_block(of_block, merge, codebook.cost(shard, sought), by_rows=by_rows)
 
 
 def swept_to(shard: Shard, plan: Plan, centres: Floats) -> Any:
@@ -126,14 +135,6 @@ def swept_to(shard: Shard, plan: Plan, centres: Floats) -> Any:
     return (
         run if run and run.plan.run == plan.run and np.array_equal(run.centres, centres) else None
     )
-
-
-def _labels_for(shard: Shard, plan: Plan, centres: Floats) -> tuple[Ints, Relabeller | None]:
-    """Return an array of labels, and the sweep that must fill it unless it is right already."""
-    if run := swept_to(shard, plan, centres):
-        return run.labels.values, None
-    labels = new_labels(plan, centres, shard.reader.shape[0], single_sweep=True)
-    return labels.values, labels.towards(centres) if len(centres) > 1 else None
 
 
 def measure(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints:
@@ -145,6 +146,36 @@ def measure(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints
         return totals
 
     return fold_nearest(shard, plan, centres, of_block, np.add)
+
+
+def totals_by(shard: Shard, transform: Transform, labels: Ints, k: int, form: FixedPoint) -> Ints:
+    """Return the totals of `k` clusters under `labels`, which are those of the whole source."""
+    totals, lock = form.zeros(k), threading.Lock()
+
+    def of_block(block: Block) -> int:
+        points, own = points_in(shard, block, transform), labels[block.first :][: len(block.rows)]
+        with lock:
+            move_rows(points, block.weights, np.full_like(own, -1), own, False, form, totals)
+        return 0
+
+    shard.each_block(of_block, max, _BOUND_COST * shard.width)
+    return totals
+
+
+def squares_by(
+    shard: Shard, transform: Transform, labels: Ints, codebook: Codebook, form: FixedPoint
+) -> Ints:
+    """Like `measure`, under the `labels` of the whole source. A row of zeros is the origin."""
+
+    def of_block(block: Block) -> Ints:
+        points, own = points_in(shard, block, transform), labels[block.first :][: len(block.rows)]
+        points = points._replace(factors=np.where(points.factors == 0, 1, points.factors))
+        totals = form.zeros_by_label(len(codebook.centres))
+        add_by_label(codebook.squares(points, own), block.weights, own, form, totals)
+        return totals
+
+    codebook.prepare(shard, 0)
+    return shard.each_block(of_block, np.add, codebook.cost(shard, 0))
 
 
 class Ranked(NamedTuple):

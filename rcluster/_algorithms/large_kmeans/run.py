@@ -5,21 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.assignment import methods
+from rcluster._algorithms.assignment.codebook import Codebook
 from rcluster._algorithms.large_kmeans.data import Data
-from rcluster._algorithms.large_kmeans.lloyd import Callback, Outcome, iterate
-from rcluster._algorithms.large_kmeans.minibatch import batches, descend
-from rcluster._algorithms.large_kmeans.moments import weighting_of
+from rcluster._algorithms.large_kmeans.lloyd import Callback, Outcome, iterate, unheard
+from rcluster._algorithms.large_kmeans.minibatch import (
+    Running,
+    absorbed,
+    batches,
+    fading,
+    has_levelled,
+)
 from rcluster._algorithms.large_kmeans.seeding import greedy_rows, oversampled_rows, random_rows
-from rcluster._algorithms.shards.local import ArrayReader, LocalSource
-from rcluster._algorithms.shards.ranges import find_ranges
-from rcluster._algorithms.shards.source import Shard, take
-from rcluster._algorithms.shards.transforms import new_transform, values_of
+from rcluster._algorithms.shards.source import take
 from rcluster._runtime.arrays import Floats
 
 MINIBATCH = -1  # beside the exact methods of `methods`
 RANDOM, PLUS_PLUS, PARALLEL = range(3)
 
-_SEEDING_ROWS_PER_CLUSTER = 8
+_FEWEST_IN_BATCH, _ROWS_PER_CLUSTER = 4096, 8
 
 
 class Settings(NamedTuple):
@@ -29,7 +32,12 @@ class Settings(NamedTuple):
     method: int
     limit: int
     tolerance: float
-    batch_size: int
+    given_batch_size: int | None = None
+
+    @property
+    def batch_size(self) -> int:
+        """The rows in a mini-batch."""
+        return self.given_batch_size or max(_FEWEST_IN_BATCH, _ROWS_PER_CLUSTER * self.k)
 
 
 def from_start(
@@ -37,41 +45,48 @@ def from_start(
     start: Floats | int,
     settings: Settings,
     rng: np.random.Generator,
-    callback: Callback,
+    callback: Callback = unheard,
 ) -> Outcome:
     """Cluster from the centres in `start`, or from that kind of seeding."""
-    k, method, limit, tolerance, batch_size = settings
+    (k, method, limit, tolerance, _), batch_size = settings, settings.batch_size
     if method != MINIBATCH:
-        centres = _seeds(data, start, k, rng) if isinstance(start, int) else start
-        return iterate(data, data.as_centres(centres), method, limit, tolerance, callback)
+        return iterate(data, seeds(data, start, k, rng), method, limit, tolerance, callback)
 
     seeding_rng, batch_rng = rng.spawn(2)
-    if isinstance(start, int):
-        size = max(batch_size, _SEEDING_ROWS_PER_CLUSTER * k)
-        sample = take(data.source, data.weighting.draw(size, seeding_rng))
-        pool = _in_memory(data, values_of(sample.rows, data.transform), sample.weights)
-        start = _seeds(pool, start, k, seeding_rng)
-    stream = batches(data, batch_size, batch_rng)
-    centres, history, converged = descend(
-        data, data.as_centres(start), stream, limit, tolerance, callback
-    )
-    outcome = iterate(data, centres, methods.HAMERLY, 0, 0, callback)
-    return outcome._replace(history=history, converged=converged)
+    size, objectives = seeding_size(batch_size, k), []
+    sample = sample_of(data, size, seeding_rng) if isinstance(start, int) else data
+    now = Running(seeds(sample, start, k, seeding_rng), np.zeros(k))
+    for number, batch in zip(
+        range(1, limit + 1), batches(data, batch_size, batch_rng), strict=False
+    ):
+        now = absorbed(data, batch, Codebook(now.centres), fading(now.masses, number))
+        objectives.append(now.mean_square * data.weighting.total)
+        callback(number, now.centres)
+        if converged := has_levelled(objectives, tolerance):
+            break
+    history = [(objective, 0.0) for objective in objectives]
+    return completed(data, now.centres)._replace(history=history, converged=converged)
 
 
-def _seeds(data: Data, kind: int, k: int, rng: np.random.Generator) -> Floats:
+def completed(data: Data, centres: Floats) -> Outcome:
+    """Label all the rows by `centres`, moving only those whose clusters are empty."""
+    return iterate(data, centres, methods.HAMERLY, 0, 0)
+
+
+def seeding_size(batch_size: int, k: int) -> int:
+    """Return how many rows to seed mini-batches from."""
+    return max(batch_size, _ROWS_PER_CLUSTER * k)
+
+
+def sample_of(data: Data, size: int, rng: np.random.Generator) -> Data:
+    """Draw `size` rows into memory."""
+    return data.of_sample(take(data.source, data.weighting.draw(size, rng)))
+
+
+def seeds(data: Data, start: Floats | int, k: int, rng: np.random.Generator) -> Floats:
     """Return `k` centres. Some may coincide, which the driver repairs as empty clusters."""
-    if kind == PLUS_PLUS:
-        return greedy_rows(data, k, rng)
-    if kind == RANDOM:
-        return np.resize(random_rows(data, k, rng), (k, data.source.shape[1]))
-    return greedy_rows(_in_memory(data, *oversampled_rows(data, k, rng)), k, rng)
-
-
-def _in_memory(data: Data, values: Floats, weights: Floats) -> Data:
-    """Make a source of rows that are already transformed."""
-    source = LocalSource(Shard(ArrayReader(values), weights=weights), values.dtype, True)
-    transform = new_transform(values.shape[1], cosine=data.transform.cosine)
-    return Data(
-        source, transform, find_ranges(source, transform), weighting_of(weights, len(values))
-    )
+    if not isinstance(start, int):
+        return data.as_centres(start)
+    if start == RANDOM:
+        return data.as_centres(np.resize(random_rows(data, k, rng), (k, data.source.shape[1])))
+    return data.as_centres((greedy_rows if start == PLUS_PLUS else oversampled_rows)(data, k, rng))

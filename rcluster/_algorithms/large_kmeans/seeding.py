@@ -12,11 +12,13 @@ from bisect import bisect_left
 import numpy as np
 
 from rcluster._algorithms.assignment.methods import Plan
+from rcluster._algorithms.large_kmeans.covering import cover
 from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint, add_by_label
 from rcluster._algorithms.large_kmeans.passes import Nearest, Ranked, fold_nearest, ranked
-from rcluster._algorithms.large_kmeans.plus_plus import plus_plus
-from rcluster._algorithms.shards.source import Block, Shard
+from rcluster._algorithms.large_kmeans.plus_plus import plus_plus, sparse_plus_plus
+from rcluster._algorithms.shards.local import is_sparse_source
+from rcluster._algorithms.shards.source import Block, Shard, take
 from rcluster._algorithms.shards.transforms import values_of
 from rcluster._rbase.heaps import sift_down
 from rcluster._runtime.arrays import Floats, Ints
@@ -29,7 +31,9 @@ Rounds = list[tuple[Plan, Floats]]  # the candidates that each pass drew
 
 _ROUNDS = 4
 _FEWEST_IN_ROUND = 16
+_MOST_BY_PLUS_PLUS = 256
 _DRAW_COST = 200
+_SURELY_LESS = 1 - 2.0**-36  # sparse rows round otherwise than dense ones, which must break no tie
 _MIXERS = (
     np.uint64(0x9E3779B97F4A7C15),
     np.uint64(0xBF58476D1CE4E5B9),
@@ -44,9 +48,13 @@ def random_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
 
 def greedy_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
     """Run k-means++ on a copy of all the rows, which must be in memory."""
-    n, p = data.source.shape
+    counted, (n, p) = data.weighting.counted, data.source.shape
+    if is_sparse_source(data.source):
+        _, rows, weights = take(data.source, np.asarray(counted))
+        chosen = sparse_plus_plus(rows, data.transform, weights, k, rng)
+        return values_of(rows[chosen], data.transform)
     require_memory(8 * n * (p + 20), "init='k-means++'", "use init='k-means||'")
-    counted, ranks = data.weighting.counted, len(data.weighting.counted)
+    ranks = len(counted)
     columns, weights = padded_zeros(p, ranks), np.ones(ranks)
 
     def copy(block: Block) -> int:
@@ -60,9 +68,27 @@ def greedy_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
     return columns[:, plus_plus(columns, weights, k, rng)].T
 
 
-def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Draw about 3k candidates in a few passes, and weigh each by the rows nearest to it."""
-    count = max(_FEWEST_IN_ROUND, math.ceil(0.75 * k))
+def oversampled_rows(data: Data, k: int, rng: np.random.Generator) -> Floats:
+    """Run k-means||: draw candidates, and choose `k` that stand for them all."""
+    rows, weights = _candidates(data, k, rng)
+    rows, weights = rows[weights > 0], weights[weights > 0]
+    varying = (
+        rows[:, np.ptp(rows, axis=0) > 0]
+        if is_sparse_source(data.source) and len(rows) > 1
+        else rows
+    )
+    if _MOST_BY_PLUS_PLUS < k < len(rows):
+        return rows[cover(np.ascontiguousarray(varying), weights, k)]
+    if k > _MOST_BY_PLUS_PLUS:
+        return np.resize(rows, (k, rows.shape[1]))
+    columns = padded_zeros(varying.shape[1], len(rows))
+    columns[:, : len(rows)] = varying.T
+    return rows[plus_plus(columns, weights, k, rng)]
+
+
+def _candidates(data: Data, k: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Draw 2k or 3k candidates in a few passes, and weigh each by the rows nearest to it."""
+    count = max(_FEWEST_IN_ROUND, math.ceil((0.75 if k <= _MOST_BY_PLUS_PLUS else 0.5) * k))
     rounds: Rounds = []
     for number in range(_ROUNDS + 1):
         drawn = _draw(data, rounds, count if number else 1, rng)
@@ -137,8 +163,9 @@ def _weigh(shard: Shard, rounds: Rounds, form: FixedPoint) -> Ints:
 @kernel
 def _keep_nearer(squares: Floats, labels: Ints, first: int, least: Floats, winners: Ints) -> None:
     for i in range(squares.size):
-        winners[i] = first + labels[i] if squares[i] < least[i] else winners[i]
-        least[i] = squares[i] if squares[i] < least[i] else least[i]
+        is_nearer = squares[i] < least[i] * _SURELY_LESS
+        winners[i] = first + labels[i] if is_nearer else winners[i]
+        least[i] = squares[i] if is_nearer else least[i]
 
 
 @kernel

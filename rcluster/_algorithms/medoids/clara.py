@@ -16,6 +16,7 @@ from rcluster._algorithms.medoids.clara_assignment import (
     over_rows,
     score_kernel,
 )
+from rcluster._algorithms.medoids.clara_screen import Coarse
 from rcluster._algorithms.medoids.clara_trials import (
     DONE,
     GATHER,
@@ -82,8 +83,11 @@ class Population(Protocol):
     def variables(self, sample: Ints) -> Floats:
         """Return the ascending rows `sample` as they are clustered, a line for each variable."""
 
-    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> None:
-        """Write the costs under `medoids`; infinity will do if they surely pass `best_total`."""
+    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> bool:
+        """Write the costs under `medoids`; infinity will do if they surely pass `best_total`.
+
+        Return whether they are the best and leave a cluster empty, if `out` does not show that.
+        """
 
     def clusters(self, medoids: Ints, rescaling: int, spare: Assignment) -> Clusters:
         """Number the clusters by first appearance, and total their costs."""
@@ -95,17 +99,21 @@ class HeldRows(NamedTuple):
     rows: ClusterRows
     scored_rows: int
     has_missing: bool
+    coarse: Coarse | None = None
     fetch_cost: float = 0
 
     def variables(self, sample: Ints) -> Floats:
         """Pick out the sample."""
         return self.rows.columns[:, sample]
 
-    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> None:
-        """Score every row."""
-        over_rows(
-            self.rows, medoids.size, partial(score_kernel, self.rows, medoids, rescaling, out)
-        )
+    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> bool:
+        """Score every row, unless their coarse copy shows that these medoids are worse."""
+        if self.coarse and self.coarse.exceeds(self.variables(medoids), best_total):
+            out.costs[0] = np.inf
+        else:
+            task = partial(score_kernel, self.rows, medoids, rescaling, out)
+            over_rows(self.rows, medoids.size, task)
+        return False
 
     def clusters(self, medoids: Ints, rescaling: int, spare: Assignment) -> Clusters:
         """Score every row, and number the clusters."""
@@ -205,7 +213,9 @@ def _run(
                     sampled.columns[:, :size] = data.variables(trials.sample)
                 else:
                     rescaling, best_total = int(status["rescaling"]), float(status["best_total"])
-                    data.score(trials.medoids, rescaling, best_total, trials.scored)
+                    status["emptied"] |= data.score(
+                        trials.medoids, rescaling, best_total, trials.scored
+                    )
             progress.advance(last - done)
             if observer is not None:
                 best = trials.best_medoids if status["has_best"] else None

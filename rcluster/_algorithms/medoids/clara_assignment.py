@@ -82,6 +82,23 @@ def nearest_medoids(rows: ClusterRows, medoids: Ints, rescaling: int) -> Assignm
     return Assignment(found.slots[: rows.n], found.costs[: rows.n])
 
 
+def scores_of(rows: ClusterRows, medoids: Ints, rescaling: int, span: slice) -> Floats:
+    """Return what `score` compares, (rows, medoids), for a `span` that begins a pack."""
+    scores = np.empty((medoids.size, padded(count := span.stop - span.start)))
+    rescaling = rescaling if isinstance(rows, IncompleteRows) else UNSCALED
+    _fill_scores(rows, medoids, rescaling, span.start, scores)
+    return scores[:, :count].T
+
+
+@kernel
+def _fill_scores(rows: ClusterRows, medoids: Ints, rescaling: int, first: int, out: Floats) -> None:
+    for i in range(0, out.shape[1], LANES):
+        for slot in range(medoids.size):
+            store(
+                out, slot, i, minimum(_score(rows, medoids[slot], first + i, rescaling), math.inf)
+            )
+
+
 @inlined
 def assignment_cost(rows: ClusterRows, k: int) -> float:
     """Return the cost of one pass over all rows, in the units of `run_blocks`."""

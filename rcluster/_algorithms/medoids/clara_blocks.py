@@ -1,4 +1,4 @@
-"""What clara needs of complete rows that are read a block at a time, with R's arithmetic.
+"""What clara needs of rows that are read a block at a time, with R's arithmetic.
 
 R's sums run over all rows in order. Those few that decide something are chained from shard to
 shard; everything else is done in parallel.
@@ -37,6 +37,7 @@ class Medoids(NamedTuple):
     scaling: Scaling | None
     metric: int
     rescaling: int
+    has_missing: bool
 
     def beside(self, rows: NDArray[Any]) -> tuple[ClusterRows, Ints]:
         """Return the space of `rows`, and the places after them that hold the medoids."""
@@ -45,8 +46,7 @@ class Medoids(NamedTuple):
         columns[:, :n], columns[:, n : n + k] = rows.T, self.rows.T
         if self.scaling is not None:
             self.scaling.apply(columns[:, : n + k])
-        space = cluster_rows(columns, n, self.metric, bool(np.isnan(columns[:, n]).any()))
-        return space, np.arange(n, n + k)
+        return cluster_rows(columns, n, self.metric, self.has_missing), np.arange(n, n + k)
 
     def keep_themselves(self, labels: Ints, first: int) -> None:
         """Give the medoids among the rows from `first` onwards their own labels."""
@@ -72,6 +72,7 @@ class BlockedRows(NamedTuple):
     source: Source
     scaling: Scaling | None
     rows: ClusterRows  # without columns
+    has_missing: bool
     fetch_cost: float = np.inf
     scored_rows: int = 1
 
@@ -86,36 +87,48 @@ class BlockedRows(NamedTuple):
         """Fetch medoids, in the given order."""
         order = positions.argsort()
         rows = take(self.source, positions[order]).rows[order.argsort()]
-        return Medoids(positions.copy(), rows, self.scaling, self.rows.metric, rescaling)
+        how = self.scaling, self.rows.metric, rescaling, self.has_missing
+        return Medoids(positions.copy(), rows, *how)
 
-    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> None:
+    def score(self, medoids: Ints, rescaling: int, best_total: float, out: Assignment) -> bool:
         """Write R's total cost, or infinity if it is surely above the best."""
         fetched = self.medoids(medoids, rescaling)
         estimate = self.source.fold(_rough_total, operator.add, fetched)
         is_worse = estimate * (1 - 2 * self.rows.n * EPSILON) > best_total
         out.costs[0] = np.inf if is_worse else self.source.chain(_add_costs, 0.0, fetched)
+        return self.has_missing and out.costs[0] < best_total and self._empties(fetched)
 
     def clusters(self, medoids: Ints, rescaling: int, spare: Assignment) -> Clusters:
         """Number the clusters from shard to shard."""
         fetched = self.medoids(medoids, rescaling)
-        return self.source.chain(_number, new_numbering(medoids.copy()), fetched).clusters
+        keeps = not self.has_missing or self._empties(fetched)  # as in `HeldRows`
+        return self.source.chain(_number, new_numbering(medoids.copy()), fetched, keeps).clusters
 
     def census(self, medoids: Medoids) -> tuple[Ints, Ints]:
         """Return the clusters' sizes as R labels them and as mended, and the rows that differ."""
         return self.source.fold(_census, _merge_censuses, medoids)
 
+    def _empties(self, medoids: Medoids) -> bool:
+        sizes: Ints = self.source.fold(_sizes, np.add, medoids)
+        return not sizes.all()
 
-def absolute_deviation_scaling(source: Source, is_integer: bool, extremes: Floats) -> Scaling:
-    """Find the scaling of ``stand = TRUE``, adding in extended precision and in row order."""
-    n, p = source.shape
-    zeros = [extended(0)] * p
+
+def absolute_deviation_scaling(
+    source: Source, is_integer: bool, extremes: Floats, counts: Ints
+) -> Scaling:
+    """Find the scaling of ``stand = TRUE``, adding in extended precision and in row order.
+
+    `counts` says how many values each variable has.
+    """
+    zeros, divisors = [extended(0)] * counts.size, np.maximum(counts, 1).tolist()
 
     def average(pivot: Floats | None, estimates: list[Extended]) -> list[Extended]:
         totals = source.chain(_add_extended, _as_parts(zeros), pivot, _as_parts(estimates))
-        return [each + read_parts(total) / n for each, total in zip(estimates, totals, strict=True)]
+        parts = zip(estimates, totals, divisors, strict=True)
+        return [each + read_parts(total) / count for each, total, count in parts]
 
     def doubles(values: list[Extended]) -> Floats:
-        return np.array([*map(rounded, values)])
+        return np.where(counts > 0, [*map(rounded, values)], np.nan)
 
     first = average(None, zeros)
     pivot = doubles(first if is_integer else average(None, first))
@@ -143,7 +156,8 @@ def _add_excesses(variables: Floats, estimates: Floats, totals: Floats) -> None:
     for variable in range(len(variables)):
         estimate, total = read_parts(estimates[variable]), read_parts(totals[variable])
         for value in variables[variable]:
-            total = total + (value - estimate)
+            if value == value:
+                total = total + (value - estimate)
         write_parts(total, totals[variable])
 
 
@@ -163,13 +177,16 @@ def _scored(shard: Shard, medoids: Medoids) -> Assignment:
             return 0
 
         shard.each_block(of_block, max, 3 * p * len(medoids.rows))
-        medoids.keep_themselves(scored.slots, shard.offset)
     shard.cache["scored"] = medoids.positions, scored
     return scored
 
 
 def _rough_total(shard: Shard, medoids: Medoids) -> float:
     return float(_scored(shard, medoids).costs.sum())
+
+
+def _sizes(shard: Shard, medoids: Medoids) -> Ints:
+    return np.bincount(_scored(shard, medoids).slots, minlength=len(medoids.rows))
 
 
 def _add_costs(shard: Shard, medoids: Medoids, total: float) -> float:
@@ -179,9 +196,11 @@ def _add_costs(shard: Shard, medoids: Medoids, total: float) -> float:
     return total
 
 
-def _number(shard: Shard, medoids: Medoids, numbering: Numbering) -> Numbering:
+def _number(shard: Shard, medoids: Medoids, keeps: bool, numbering: Numbering) -> Numbering:
     scored = _scored(shard, medoids)
     shard.cache.pop("scored", None)  # the slots are about to be renumbered
+    if keeps:
+        medoids.keep_themselves(scored.slots, shard.offset)
     numbering = copy.deepcopy(numbering)
     numbering.add(scored.slots, scored.costs)
     return numbering

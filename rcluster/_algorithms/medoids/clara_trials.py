@@ -110,7 +110,7 @@ def _has_new_medoids(search: Search, trials: Trials) -> bool:
 @merged
 def _keep_if_best(trials: Trials, n: int) -> None:
     status, costs = trials.status, trials.scored.costs
-    if _surely_exceeds(costs, n, status.best_total):
+    if costs[0] == math.inf or _surely_exceeds(costs, n, status.best_total):
         return
     total = 0.0
     for j in range(n):  # in row order: R's rounding decides between equally good samples

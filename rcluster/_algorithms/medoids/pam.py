@@ -48,6 +48,7 @@ class PamFit(NamedTuple):
     total: float
     swamped: bool  # the distances were too small for R's arithmetic; see `scale_free`
     cycled: bool  # a search was stopped because it would have swapped for ever
+    swaps: int  # how many the last search made
 
 
 def partition(
@@ -84,7 +85,8 @@ def partition(
     labels, costs = np.empty(n, np.int32), np.empty(n)
     _assign(space, medoids, search.neighbours, labels, costs)
     clusters = number_clusters(medoids, labels, costs)
-    return PamFit(labels, clusters, start_total, best_total, swamped, bool(progress["cycled"]))
+    cycled, count = bool(progress["cycled"]), int(progress["swap_count"])
+    return PamFit(labels, clusters, start_total, best_total, swamped, cycled, count)
 
 
 def cluster_extents(labels: Ints, sizes: Ints, extremes: Floats) -> tuple[Floats, Floats, Ints]:

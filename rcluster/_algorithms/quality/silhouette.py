@@ -7,10 +7,11 @@ import numpy as np
 
 from rcluster._algorithms.distance.spaces import Space, distances, pair_cost, span
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import kernel, merged
+from rcluster._runtime.jit import inlined, kernel, merged
 from rcluster._runtime.progress import Progress
 from rcluster._runtime.simd import (
     LANES,
+    Pack,
     load,
     maximum,
     minimum,
@@ -34,7 +35,9 @@ class Surroundings(NamedTuple):
     extremes: Floats  # largest distance inside its cluster, then least outside, if asked for
 
 
-class _Labellings(NamedTuple):
+class Labellings(NamedTuple):
+    """Several labellings of the same objects."""
+
     groups: Ints  # (count, padded n): the labels, shifted so that no two labellings share a number
     first_groups: Ints  # the shifts, and one past the last group
     sizes: Ints
@@ -46,18 +49,8 @@ def surroundings(space: Space, labellings: Ints, *, extremes: bool = False) -> S
     With `extremes`, the first labelling's are found too. A distance that is not finite leaves
     the objects it joins with an infinite `within`.
     """
-    count, n = labellings.shape
-    first_groups = np.zeros(count + 1, np.int64)
-    np.cumsum(labellings.max(axis=1) + 1, out=first_groups[1:])
-    groups = np.zeros((count, padded(n)), np.int32)
-    groups[:, :n] = labellings + first_groups[:-1, None]
-    labelled = _Labellings(groups, first_groups, np.bincount(groups[:, :n].ravel()))
-    found = Surroundings(
-        np.empty(groups.shape),
-        np.empty(groups.shape),
-        np.empty(groups.shape, np.int32),
-        np.empty((2 if extremes else 0, padded(n))),
-    )
+    (count, n), labelled = labellings.shape, grouped(labellings)
+    found = _blank(labelled, extremes)
     n_groups = labelled.sizes.size
     length = min(span(space), padded(n), padded(1 + _MOST_SCRATCH_VALUES // n_groups))
 
@@ -65,9 +58,39 @@ def surroundings(space: Space, labellings: Ints, *, extremes: bool = False) -> S
         _measure(space, labelled, padded_zeros(n_groups, length), length, found, start, stop)
 
     with Progress("silhouette", "rows", n) as progress:
-        cost = n * n * (pair_cost(space) + 10 * count)
+        cost = n * n * origin_cost(space, count)
         run_blocks(measure, n, cost, multiple=LANES, advance=progress.advance)
     return Surroundings._make(array[:, :n] for array in found)
+
+
+def grouped(labellings: Ints) -> Labellings:
+    """Number the clusters of all `labellings` (count, n) together."""
+    count, n = labellings.shape
+    first_groups = np.zeros(count + 1, np.int64)
+    np.cumsum(labellings.max(axis=1) + 1, out=first_groups[1:])
+    groups = np.zeros((count, padded(n)), np.int32)
+    groups[:, :n] = labellings + first_groups[:-1, None]
+    return Labellings(groups, first_groups, np.bincount(groups[:, :n].ravel()))
+
+
+def origin_cost(space: Space, count: int) -> int:
+    """Return the cost of one distance under `count` labellings, in the units of `run_blocks`."""
+    return pair_cost(space) + 10 * count
+
+
+def surroundings_by_sums(labelled: Labellings, chosen: Ints, sums: Floats) -> Surroundings:
+    """Place the `chosen` objects, given their `sums` of distances, a line for each group."""
+    groups = np.zeros((len(labelled.groups), padded(chosen.size)), np.int32)
+    groups[:, : chosen.size] = labelled.groups[:, chosen]
+    found = _blank(labelled := labelled._replace(groups=groups), False)
+    _compare_all(labelled, sums, found)
+    return Surroundings._make(array[:, : chosen.size] for array in found)
+
+
+def _blank(labelled: Labellings, extremes: bool) -> Surroundings:
+    shape = labelled.groups.shape
+    extents = np.empty((2 if extremes else 0, shape[1]))
+    return Surroundings(np.empty(shape), np.empty(shape), np.empty(shape, np.int32), extents)
 
 
 def widths_of_fit(within: Floats, between: Floats) -> Floats:
@@ -91,7 +114,7 @@ def widths_of_labels(within: Floats, between: Floats) -> Floats:
 @kernel
 def _measure(
     space: Space,
-    labelled: _Labellings,
+    labelled: Labellings,
     sums: Floats,
     length: int,
     out: Surroundings,
@@ -114,9 +137,7 @@ def _measure(
         for j in range(space.n):
             for i in packs:
                 distance = distances(space, j, i)
-                for labelling in range(len(groups)):
-                    group = groups[labelling, j]
-                    store(sums, group, i - block, load(sums, group, i - block) + distance)
+                add_to_groups(sums, i - block, distance, groups, j)
                 if len(extremes):
                     inside = load(groups, 0, i) == groups[0, j]
                     farthest, closest = load(extremes, 0, i), load(extremes, 1, i)
@@ -127,9 +148,24 @@ def _measure(
                 _compare_clusters(labelled, labelling, sums, i - block, out, i)
 
 
+@inlined
+def add_to_groups(sums: Floats, column: int, distance: Pack, groups: Ints, origin: int) -> None:
+    """Add the distances from object `origin` to the sums of each group that it is in."""
+    for labelling in range(len(groups)):
+        group = groups[labelling, origin]
+        store(sums, group, column, load(sums, group, column) + distance)
+
+
+@kernel
+def _compare_all(labelled: Labellings, sums: Floats, out: Surroundings) -> None:
+    for labelling in range(len(labelled.groups)):
+        for i in range(0, labelled.groups.shape[1], LANES):
+            _compare_clusters(labelled, labelling, sums, i, out, i)
+
+
 @merged
 def _compare_clusters(
-    labelled: _Labellings, labelling: int, sums: Floats, column: int, out: Surroundings, i: int
+    labelled: Labellings, labelling: int, sums: Floats, column: int, out: Surroundings, i: int
 ) -> None:
     own, first = load(labelled.groups, labelling, i), labelled.first_groups[labelling]
     within, between, neighbour, everything = splat(0), splat(math.inf), splat(0), splat(0)

@@ -1,15 +1,19 @@
 """The simplest source: one shard, in this process."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.shards.source import Shard
-from rcluster._runtime.arrays import Ints
+from rcluster._algorithms.shards.source import Shard, Source
+from rcluster._algorithms.shards.sparse_rows import SparseRows
+from rcluster._runtime.arrays import Floats, Ints
 
 _Result = TypeVar("_Result")
+
+_UNWEIGHTED = np.empty(0)
 
 
 def working_type(*dtypes: Any) -> np.dtype[Any]:
@@ -82,3 +86,18 @@ class LocalSource(NamedTuple):
     def chain(self, task: Callable[..., _Result], carried: _Result, *args: Any) -> _Result:
         """Run `task` on the shard."""
         return task(self.shard, *args, carried)
+
+    def weighted(self, weights: Floats) -> "LocalSource":
+        """Return the same rows under other `weights`."""
+        return self._replace(shard=replace(self.shard, weights=weights))
+
+
+def in_memory(rows: NDArray[Any] | SparseRows, weights: Floats = _UNWEIGHTED) -> LocalSource:
+    """Make a source of a matrix."""
+    reader = rows if isinstance(rows, SparseRows) else ArrayReader(rows)
+    return LocalSource(Shard(reader, weights=weights), working_type(rows.dtype), True)
+
+
+def is_sparse_source(source: Source) -> bool:
+    """Tell whether the rows are `SparseRows`."""
+    return isinstance(source, LocalSource) and source.shard.is_sparse

@@ -13,13 +13,15 @@ from rcluster._algorithms.shards.source import Block, Shard, Source
 from rcluster._algorithms.shards.transforms import (
     ROWS_AHEAD,
     Points,
+    SparsePoints,
     Transform,
+    directionless,
     factor_of,
     line_at,
     points_in,
     values_of,
 )
-from rcluster._runtime.arrays import Floats
+from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import kernel
 from rcluster._runtime.simd import (
     LINE,
@@ -32,6 +34,7 @@ from rcluster._runtime.simd import (
     minimum,
     padded,
     store,
+    unsigned,
     where,
 )
 
@@ -39,7 +42,7 @@ _VALUE_COST = 60
 
 
 class UnusableRow(Exception):
-    """A row is not finite or, for the cosine, has no direction. The argument is its position."""
+    """A row is not finite, or too large or small to measure. The argument is its position."""
 
 
 class Ranges(NamedTuple):
@@ -48,7 +51,8 @@ class Ranges(NamedTuple):
     lows: Floats
     highs: Floats
     smallest: Floats  # the least size other than 0; infinite if there is none
-    first_unusable: float = math.inf
+    first_unusable: float
+    directionless: Ints  # for the cosine, the rows of zeros, in any order
 
     @property
     def largest(self) -> Floats:
@@ -62,6 +66,7 @@ class Ranges(NamedTuple):
             np.maximum(self.highs, other.highs),
             np.minimum(self.smallest, other.smallest),
             min(self.first_unusable, other.first_unusable),
+            np.append(self.directionless, other.directionless),
         )
 
 
@@ -81,15 +86,19 @@ def ranges_of(shard: Shard, transform: Transform | None) -> Ranges:
     def of_block(block: Block) -> Ranges:
         extremes = aligned_zeros(3, padded(p))
         extremes[:] = [[np.inf], [-np.inf], [np.inf]]
-        first_unusable = math.inf
-        if not _widen(points_in(shard, block, transform), block.weights, extremes):
+        points, first_unusable = points_in(shard, block, transform), math.inf
+        if shard.is_sparse:
+            if (usable := _widen_sparse(points, block.weights, extremes)) < len(block.rows):
+                first_unusable = block.first + usable
+            extremes[0], extremes[1] = extremes[0].clip(max=0), extremes[1].clip(min=0)
+        elif not _widen(points, block.weights, extremes):
             with np.errstate(all="ignore"):
-                usable = np.isfinite(values_of(block.rows, transform)).all(axis=1)
-            first_unusable = block.first + int(usable.argmin())
+                is_usable = np.isfinite(values_of(block.rows, transform)).all(axis=1)
+            first_unusable = block.first + int(is_usable.argmin())
         lows, highs, smallest = extremes[:, :p]
-        return Ranges(lows, highs, smallest, first_unusable)
+        return Ranges(lows, highs, smallest, first_unusable, block.first + directionless(points))
 
-    return shard.each_block(of_block, Ranges.merge, _VALUE_COST * p)
+    return shard.each_block(of_block, Ranges.merge, _VALUE_COST * shard.width)
 
 
 @kernel
@@ -110,3 +119,19 @@ def _widen(points: Points, weights: Floats, extremes: Floats) -> bool:
             store(extremes, 1, start, high)
             store(extremes, 2, start, small)
     return not any_lane(~is_number(zeros))
+
+
+@kernel
+def _widen_sparse(points: SparsePoints, weights: Floats, extremes: Floats) -> int:
+    """Like `_widen`, by the stored values; return how many rows come before an unusable one."""
+    for i in range(points.starts.size - 1):
+        factor, counts = factor_of(points, i), weights.size == 0 or weights[i] > 0
+        for place in range(points.starts[i], points.starts[i + 1]):
+            j, value = unsigned(points.columns[place]), np.float64(points.values[place]) * factor
+            if not abs(value) < math.inf:
+                return i
+            if counts and value != 0:
+                extremes[0, j] = min(extremes[0, j], value)
+                extremes[1, j] = max(extremes[1, j], value)
+                extremes[2, j] = min(extremes[2, j], abs(value))
+    return points.starts.size - 1

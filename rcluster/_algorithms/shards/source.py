@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rcluster._algorithms.shards.sparse_rows import SparseRows
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.threads import WORTH_THREADS, run_blocks
 
@@ -67,11 +68,14 @@ class Source(Protocol):
     def chain(self, task: Callable[..., _Result], carried: _Result, *args: Any) -> _Result:
         """Run ``task(shard, *args, carried)`` on the shards in order, each result carried on."""
 
+    def weighted(self, weights: Floats) -> "Source":
+        """Return the same rows under other `weights`."""
+
 
 class Block(NamedTuple):
     """Some consecutive rows of a shard."""
 
-    rows: NDArray[Any]  # (m, p), float32 or float64
+    rows: Any  # (m, p), float32 or float64: an array, or `SparseRows`
     weights: Floats  # empty if there are none
     span: slice  # within the shard
     first: int  # within the source
@@ -87,6 +91,16 @@ class Shard:
     cache: dict[str, Any] = field(default_factory=dict)
     weightless_before: int = 0  # how many of the source's earlier rows have no weight
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the blocks hold `SparseRows`."""
+        return isinstance(self.reader, SparseRows)
+
+    @property
+    def width(self) -> int:
+        """How many values a row stores."""
+        return self.reader.width if isinstance(self.reader, SparseRows) else self.reader.shape[1]
+
     def each_block(
         self,
         task: Callable[[Block], _Result],
@@ -101,7 +115,7 @@ class Shard:
         With `by_rows` they are C-ordered. A block that is dear to read, and for which `needs_rows`
         is false, comes without its rows.
         """
-        (n, p), edges, lock = self.reader.shape, self.reader.edges, threading.Lock()
+        n, p, edges, lock = self.reader.shape[0], self.width, self.reader.edges, threading.Lock()
         merged: list[_Result] = []
         length = _block_length(p)
 
@@ -132,8 +146,8 @@ class Shard:
 
     def in_order(self, length: int | None = None) -> Iterator[NDArray[Any]]:
         """Yield all the rows, at most `length` at a time."""
-        (n, p), edges = self.reader.shape, self.reader.edges
-        length = length or _block_length(p)
+        n, edges = self.reader.shape[0], self.reader.edges
+        length = length or _block_length(self.width)
         for start, stop in pairwise([*range(0, n, length), n] if edges is None else edges.tolist()):
             rows = self.reader.read(slice(start, stop))
             yield from (rows[first : first + length] for first in range(0, len(rows), length))
@@ -143,7 +157,7 @@ class Taken(NamedTuple):
     """Rows of a source, as they are stored."""
 
     positions: Ints
-    rows: NDArray[Any]
+    rows: Any  # as in `Block`
     weights: Floats
 
 
@@ -168,7 +182,7 @@ def _take(shard: Shard, wanted: Ints) -> list[Taken]:
 
     def taken(rows: NDArray[Any], places: Ints, weights: Floats, first: int) -> list[Taken]:
         weights = weights[places] if weights.size else np.ones(len(rows))
-        return [Taken(first + places, np.ascontiguousarray(rows), weights)]
+        return [Taken(first + places, _as_compiled(rows, by_rows=True), weights)]
 
     def from_block(block: Block) -> list[Taken]:
         places = within(block.first, len(block.rows))
@@ -187,11 +201,13 @@ def _block_length(p: int) -> int:
     return max(_FEWEST_IN_BLOCK, VALUES_IN_BLOCK // p)
 
 
-def _as_compiled(rows: NDArray[Any], by_rows: bool) -> NDArray[Any]:
+def _as_compiled(rows: Any, by_rows: bool) -> Any:
     """Give rows in C order, or as a part of longer columns; each layout compiles the kernels anew.
 
     A frame's column order is kept where the kernels allow it, since transposing is dear.
     """
+    if isinstance(rows, SparseRows):
+        return rows
     if by_rows or rows.strides[0] >= rows.strides[1] or min(rows.shape) < 2:
         return np.ascontiguousarray(rows)
     return side_by_side(list(rows.T), rows.dtype) if rows.flags.f_contiguous else rows

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._algorithms.shards.source import Block, Shard
+from rcluster._algorithms.shards.sparse_rows import SparseRows, dense
 from rcluster._runtime.arrays import Floats, Ints, frozen
 from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import (
@@ -19,10 +20,11 @@ from rcluster._runtime.simd import (
     load_some_line,
     padded,
     prefetch_value,
+    store,
     unsigned,
 )
 
-_NONE = np.empty(0)
+_NONE, _NO_ROWS = np.empty(0), np.empty(0, np.int64)
 ROWS_AHEAD, _VALUES_AHEAD = 8, 512
 LEAST_SQUARE = 1e-300  # of a row's length; below it, the squares have lost digits
 
@@ -42,8 +44,17 @@ class Points(NamedTuple):
     rows: NDArray[Any]  # (n, p), read-only, float32 or float64
     shift: Floats
     scale: Floats
-    factors: Floats  # empty if there are none
+    factors: Floats  # empty if there are none; 0 for a row of zeros, and NaN for an unusable one
     is_plain: bool  # the transform changes nothing, so it can be left out
+
+
+class SparsePoints(NamedTuple):
+    """The arrays of `SparseRows`, and each row's factor. They are never shifted or scaled."""
+
+    starts: Ints
+    columns: Ints
+    values: NDArray[Any]
+    factors: Floats
 
 
 def new_transform(p: int, shift: Any = 0, scale: Any = 1, cosine: bool = False) -> Transform:
@@ -54,34 +65,56 @@ def new_transform(p: int, shift: Any = 0, scale: Any = 1, cosine: bool = False) 
 
 
 def points_of(
-    rows: NDArray[Any], transform: Transform | None = None, factors: Floats | None = None
-) -> Points:
-    """Wrap `rows`. For the cosine, `factors` keeps the rows' factors; a 0 is yet to be found."""
+    rows: NDArray[Any] | SparseRows,
+    transform: Transform | None = None,
+    factors: Floats | None = None,
+) -> Any:
+    """Wrap `rows` as `Points` or `SparsePoints`.
+
+    For the cosine, `factors` keeps the rows' factors; a NaN is yet to be found.
+    """
     transform = transform or new_transform(rows.shape[1])
-    is_plain = not (transform.rescales or transform.cosine)
-    points = Points(frozen(rows.view()), transform.shift, transform.scale, _NONE, is_plain)
+    points: Points | SparsePoints
+    if isinstance(rows, SparseRows):
+        points = SparsePoints(rows.starts, rows.columns, rows.values, _NONE)
+    else:
+        is_plain = not (transform.rescales or transform.cosine)
+        points = Points(frozen(rows.view()), transform.shift, transform.scale, _NONE, is_plain)
     if not transform.cosine:
         return points
-    factors = np.zeros(len(rows)) if factors is None else factors
-    if len(rows) and not factors.all():
-        _fill_factors(points, np.zeros((1, rows.shape[1])), factors)
+    factors = np.full(len(rows), np.nan) if factors is None else factors
+    if np.isnan(factors).any():
+        if isinstance(points, SparsePoints):
+            _fill_sparse_factors(points, np.empty(LINE), factors)
+        else:
+            _fill_factors(points, np.zeros((1, rows.shape[1])), factors)
     return points._replace(factors=factors)
 
 
-def points_in(shard: Shard, block: Block, transform: Transform | None) -> Points:
+def points_in(shard: Shard, block: Block, transform: Transform | None) -> Any:
     """Wrap a block, whose factors its shard keeps for the next pass."""
     if transform is None or not transform.cosine:
         return points_of(block.rows, transform)
     if "factors" not in shard.cache:
-        shard.cache.setdefault("factors", np.zeros(shard.reader.shape[0]))
+        shard.cache.setdefault("factors", np.full(shard.reader.shape[0], np.nan))
     return points_of(block.rows, transform, shard.cache["factors"][block.span])
 
 
-def values_of(rows: NDArray[Any], transform: Transform | None) -> Floats:
-    """Return all of `rows`, transformed."""
-    points, p = points_of(rows, transform), rows.shape[1]
+def values_of(rows: NDArray[Any] | SparseRows, transform: Transform | None) -> Floats:
+    """Return all of `rows`, transformed and dense."""
+    return all_values(points_of(dense(rows), transform))
+
+
+def all_values(points: Points) -> Floats:
+    """Apply the transform to all of `points`."""
+    p = points.rows.shape[1]
     factors = points.factors[:, None] if points.factors.size else 1.0
-    return transformed(rows, points.shift[:p], points.scale[:p], factors)
+    return transformed(points.rows, points.shift[:p], points.scale[:p], factors)
+
+
+def directionless(points: Points | SparsePoints) -> Ints:
+    """Return the rows that are all zeros, if the metric is the cosine."""
+    return np.flatnonzero(points.factors == 0) if points.factors.size else _NO_ROWS
 
 
 @inlined
@@ -91,7 +124,7 @@ def transformed(raw: Any, shift: Any, scale: Any, factor: Any) -> Any:
 
 
 @inlined
-def factor_of(points: Points, i: int) -> float:
+def factor_of(points: Points | SparsePoints, i: int) -> float:
     """Return the factor of row `i`."""
     return points.factors[unsigned(i)] if points.factors.size else 1.0
 
@@ -136,6 +169,12 @@ def squares_to_own(points: Points, centres: Floats, labels: Ints) -> Floats:
     return squares
 
 
+def squares_between(centres: Floats, others: Floats) -> Floats:
+    """Return the squared distance from each of `centres` to the same row of `others`."""
+    points = Points(frozen(centres.view()), _NONE, _NONE, _NONE, True)
+    return squares_to_own(points, others, np.arange(len(centres), dtype=np.int32))
+
+
 @kernel
 def _fill_squares(points: Points, centres: Floats, labels: Ints, out: Floats) -> None:
     for i in range(out.size):
@@ -146,7 +185,30 @@ def _fill_squares(points: Points, centres: Floats, labels: Ints, out: Floats) ->
 def _fill_factors(points: Points, origin: Floats, out: Floats) -> None:
     for i in range(out.size):
         total = _square_by_lines(points, i, 1.0, origin, 0)
-        out[i] = 1 / math.sqrt(total) if LEAST_SQUARE < total < math.inf else math.nan
+        is_zero = total == 0
+        for variable in range(points.rows.shape[1] if is_zero else 0):
+            is_zero &= value(points, i, variable, 1.0) == 0
+        out[i] = _factor(total, is_zero)
+
+
+@kernel
+def _fill_sparse_factors(points: SparsePoints, lanes: Floats, out: Floats) -> None:
+    """Add the squares in the order of `_square_by_lines`, in which zeros change nothing."""
+    for i in range(out.size):
+        is_zero = True
+        store(lanes, 0, count_line_from(0) * 0)
+        for place in range(points.starts[i], points.starts[i + 1]):
+            stored = np.float64(points.values[unsigned(place)])
+            lanes[unsigned(points.columns[unsigned(place)] % LINE)] += stored * stored
+            is_zero &= stored == 0
+        out[i] = _factor(add_in_order(0.0, load_line(lanes, 0)), is_zero)
+
+
+@inlined
+def _factor(square: float, is_zero: bool) -> float:
+    if is_zero:
+        return 0.0
+    return 1 / math.sqrt(square) if LEAST_SQUARE < square < math.inf else math.nan
 
 
 @inlined
