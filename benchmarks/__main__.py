@@ -25,7 +25,12 @@ from rcluster.validate._session import RSession
 RACES = (
     *(medoids.pam, medoids.fasterpam, medoids.clara, medoids.silhouette, medoids.dist),
     *(medoids.nbclust, medoids.small, kmeans.kmeans, kmeans.daisy, kmeans.gap, plots.plots),
-    *(large_kmeans.same_work, large_kmeans.other_shapes, large_kmeans.defaults),
+    *(
+        large_kmeans.same_work,
+        large_kmeans.other_shapes,
+        large_kmeans.fresh_shapes,
+        large_kmeans.defaults,
+    ),
     *(large_kmeans.shortcuts, trees.trees),
     *(methods.votes, methods.fuzzy, methods.density, methods.mixtures),
     *(around_a_fit.using_a_fit, around_a_fit.sparse, around_a_fit.parquet),

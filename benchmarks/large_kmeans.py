@@ -58,6 +58,13 @@ def other_shapes(_r: object, seed: int) -> Iterator[Race]:
         yield _same_work("blobs", x, k, None, seed, PEERS[:2])
 
 
+def fresh_shapes(_r: object, seed: int) -> Iterator[Race]:
+    """Race the same work on further narrow and wide rows, against all the peers."""
+    yield _same_work("blobs", workloads.blobs(600_000, 14, 40, seed), 40, 4, seed, PEERS)
+    yield _same_work("blobs", workloads.blobs(800_000, 6, 25, seed), 90, 4, seed, PEERS)
+    yield _same_work("embeddings", workloads.embeddings(60_000, 512, seed), 700, 2, seed, PEERS)
+
+
 def defaults(_r: object, seed: int) -> Iterator[Race]:
     """Race default settings over five seeds; our mean objective must be no worse."""
     x = workloads.blobs(1_000_000, 10, 50, seed)

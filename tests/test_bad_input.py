@@ -64,7 +64,6 @@ SAME_ROWS = {
 REFUSED = {
     "no rows": (np.empty((0, 3)), "empty|0 rows"),
     "no columns": (np.empty((30, 0)), "empty|0 columns|two columns"),
-    "sparse": (sparse.csr_array(X), "toarray"),
     "complex": (X * 1j, "complex"),
     "three dimensions": (X[:, :, None], "dimensions|shape"),
     "nothing": (None, "None|data"),
@@ -144,3 +143,12 @@ def test_an_impossible_k_is_refused(name, k):
 def test_a_fractional_k_is_cut_as_in_r_or_refused(name):
     found = outcome_or_refusal(name, X, 3.5)
     assert found is None or np.array_equal(found, outcome(name, X, 3))
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_sparse_matrix_gives_the_dense_result_or_the_cure(name):
+    if name in ("large_kmeans", "silhouette"):
+        np.testing.assert_allclose(outcome(name, sparse.csr_array(X)), outcome(name, X))
+    else:
+        with pytest.raises(TypeError, match="toarray"):
+            outcome(name, sparse.csr_array(X))

@@ -4,6 +4,7 @@ import math
 import os
 import subprocess
 import sys
+import warnings
 from fractions import Fraction
 
 import dask.array as da
@@ -11,7 +12,8 @@ import numpy as np
 import pytest
 
 import rcluster as rc
-from rcluster._algorithms.assignment import methods
+from rcluster._algorithms.assignment import yinyang
+from rcluster._algorithms.medoids import clara_screen
 from tests.test_large_kmeans import EXACT, nearest
 
 pytestmark = pytest.mark.filterwarnings("ignore:large_kmeans did not converge")
@@ -122,7 +124,7 @@ def test_the_default_tolerance_goes_by_each_clusters_own_spread(seed, stray):
 
 
 def test_rows_too_wide_for_the_int8_screen_are_screened_in_float32(monkeypatch):
-    monkeypatch.setattr(methods, "has_byte_products", lambda: True)
+    monkeypatch.setattr(yinyang, "has_byte_products", lambda: True)
     grey = np.linspace(0, 255, 20)[:, None] + np.random.default_rng(0).integers(
         2, size=(20, 150_528)
     )
@@ -134,10 +136,10 @@ def test_the_int8_screen_is_sound_beside_extreme_rows():
     """Without the compiler its arithmetic runs on any processor."""
     program = """
 import numpy as np, rcluster as rc
-from rcluster._algorithms.assignment import methods
+from rcluster._algorithms.assignment import yinyang
 from tests.test_extremes import nearest, spanning
 np.seterr(all="ignore")
-methods.has_byte_products = lambda: True
+yinyang.has_byte_products = lambda: True
 for seed in (3, 15):
     x, _, start = spanning(seed)
     fit = rc.large_kmeans(x, len(start), init=start, iter_max=2)
@@ -198,3 +200,52 @@ def test_a_row_of_no_weight_changes_nothing(options, p):
 def test_what_cannot_be_computed_is_refused(options, words):
     with pytest.raises(ValueError, match=words):
         rc.large_kmeans(**{"x": [1, 2, 8, 9], "k": 2, **options})
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize(
+    "kind", ["plain", "huge", "tiny", "offset", "outliers", "ties", "one wide"]
+)
+def test_the_coarse_copy_of_clara_changes_nothing(monkeypatch, kind, metric):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(150_001, 4)) + rng.integers(3, size=(150_001, 1))
+    x = {
+        "plain": x,
+        "huge": x * 1e130,
+        "tiny": x * 1e-130,
+        "offset": x + 1e12,
+        "outliers": x * np.where(rng.random((len(x), 1)) < 0.002, 1e9, 1),
+        "ties": x.round(),
+        "one wide": x * [1, 1, 1, 1e6],
+    }[kind]
+    verdicts, exceeds = [], clara_screen.Coarse.exceeds
+    monkeypatch.setattr(
+        clara_screen.Coarse, "exceeds", lambda *a: verdicts.append(exceeds(*a)) or verdicts[-1]
+    )
+    with warnings.catch_warnings(action="ignore", category=rc.DiffersFromR):
+        found = rc.clara(x, 8, metric, samples=25)
+        assert verdicts
+        assert kind in ("outliers", "tiny") or sum(verdicts) > 8
+        monkeypatch.setattr(clara_screen, "_FEWEST_SAMPLES", 99)
+        expected = rc.clara(x, 8, metric, samples=25)
+    assert (found.objective, [*found.sample]) == (expected.objective, [*expected.sample])
+    np.testing.assert_array_equal(found.cluster, expected.cluster)
+
+
+@pytest.mark.parametrize("size", [1e-140, 1e-30, 1, 1e30, 1e130])
+@pytest.mark.parametrize("kind", ["near ties", "remote rows", "remote centre", "offset"])
+def test_the_float32_contest_is_sound(kind, size):
+    rng = np.random.default_rng(0)
+    start = rng.normal(size=(30, 5))
+    x = (start[rng.integers(30, size=20_000)] + start[rng.integers(30, size=20_000)]) / 2
+    x += rng.normal(size=x.shape) * 10.0 ** rng.integers(-17, -3, (len(x), 1))
+    if kind == "remote rows":
+        x[::50] *= 10.0 ** rng.integers(1, 10, (400, 1))
+    start[0] *= 1e9 if kind == "remote centre" else 1
+    x, start = ((each + 1e7 * (kind == "offset")) * size for each in (x, start))
+    fit, plain = (
+        rc.large_kmeans(x, 30, init=start, iter_max=3, algorithm=a) for a in ("auto", "Elkan")
+    )
+    np.testing.assert_array_equal(fit.cluster, nearest(x, fit.centers.to_numpy())[0] + 1)
+    assert fit.centers.equals(plain.centers)
+    np.testing.assert_array_equal(fit._with(_centres=start).predict(x), nearest(x, start)[0] + 1)

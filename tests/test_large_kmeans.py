@@ -245,7 +245,7 @@ X = rc.data("USArrests")
     [
         (X.replace(236, np.nan), {}, "column 'Assault', row 'Alabama' of 'x'"),
         (X.replace(263, np.inf).to_numpy(), {}, r"row 2 \(counting from 1\)"),
-        (X.mul(X.index != "Ohio", axis=0), {"metric": "cosine"}, "row 'Ohio' of 'x' is all zeros"),
+        (X * 0, {"metric": "cosine"}, "all the rows of 'x' are zeros"),
         (X * 1e200, {}, "rescale"),
         (X.reset_index(), {}, "'index'.*text"),
         (X, {"k": 51}, "more cluster centers"),
@@ -270,3 +270,20 @@ def test_the_gpu_is_never_silently_replaced(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(ModuleNotFoundError, match="extra 'gpu'"):
         rc.large_kmeans([1, 2, 3], 2, device="cuda")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_seeds_leave_no_remote_group_out(seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.normal(0, 1e4, (12, 3)).repeat(rng.integers(1, 60, 12), axis=0)
+    x = np.r_[rng.normal(size=(20_000, 3)), groups + rng.normal(size=groups.shape)]
+    found, greedy = (rc.large_kmeans(x, 300, init=i, seed=seed) for i in ("k-means||", "k-means++"))
+    assert found.nearest(x).distance.max() < 10
+    assert found.tot_withinss < 1.1 * greedy.tot_withinss
+
+
+def test_many_seeds_among_few_distinct_rows():
+    x = np.arange(300.0).repeat(3)
+    assert rc.large_kmeans(x, 300, seed=0).tot_withinss == 0
+    with pytest.raises(ValueError, match="distinct"):
+        rc.large_kmeans(x, 301, seed=0)

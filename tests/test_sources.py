@@ -7,12 +7,13 @@ import pickle
 import threading
 import time
 import uuid
+import warnings
 
 import dask.array as da
 import dask.dataframe as dd
-import h5py
 import numpy as np
 import pandas as pd
+import polars as pl
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,66 +22,17 @@ import zarr
 from distributed import Client, LocalCluster
 
 import rcluster as rc
-from rcluster._sources import dask as dask_source
-from rcluster._sources import files
+from rcluster._sources import files, keeping, parquet
+from tests.sources import FILES, KINDS, store_fixture  # noqa: F401
 
 N = 6000
 RNG = np.random.default_rng(0)
 NARROW = (RNG.normal(size=(N, 4)) + RNG.integers(4, size=(N, 1))).round(1)
 WIDE = (RNG.normal(size=(N, 50)) + RNG.integers(4, size=(N, 1))).round(1).astype(np.float32)
+GAPPY = np.where((RNG.random((N, 4)) < 0.1) & (np.arange(4) > 0), np.nan, NARROW)
 UNEVEN = (1, 0, 2500, 37, 0, N - 2538)
-FILES = (
-    "npy",
-    "memmap",
-    "fortran npy",
-    "hdf5",
-    "zarr",
-    "parquet",
-    "parquet folder",
-    "parquet lists",
-)
-KINDS = (*FILES, "dask array", "dask frame")
 LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
 pytestmark = pytest.mark.filterwarnings("ignore:large_kmeans did not converge")
-
-
-@pytest.fixture
-def store(tmp_path, monkeypatch):
-    """Return a function that puts an array into a source of some kind, in many small blocks."""
-    monkeypatch.setattr(files, "_BYTES_IN_READ", 1)
-    monkeypatch.setattr(files, "_MOST_BYTES_KEPT", 0)
-    monkeypatch.setattr(files, "VALUES_IN_BLOCK", 4000)
-
-    def stored(kind, x):
-        path, frame = tmp_path / "rows", pd.DataFrame(x).rename(columns="v{}".format)
-        if kind in ("npy", "memmap", "fortran npy"):
-            np.save(path, np.asfortranarray(x) if kind == "fortran npy" else x)
-            return np.load(f"{path}.npy", mmap_mode="r") if kind == "memmap" else f"{path}.npy"
-        if kind == "hdf5":
-            with h5py.File(path, "w") as file:
-                file.create_dataset("x", data=x, chunks=(700, 3), compression="gzip")
-            return h5py.File(path)["x"]
-        if kind == "zarr":
-            zarr.create_array(path, data=x, chunks=(900, x.shape[1]))
-            return zarr.open_array(path, mode="r")
-        if kind == "dask array":
-            return da.from_array(x, chunks=(UNEVEN, 3))
-        if kind == "dask frame":
-            return dd.from_pandas(frame, npartitions=5)
-        if kind == "parquet folder":
-            path.mkdir()
-            for number, (start, stop) in enumerate([(0, 1000), (1000, 1000), (1000, N)]):
-                frame[start:stop].to_parquet(
-                    path / f"{number}.parquet", row_group_size=800, index=False
-                )
-            return path
-        lists = pa.table({"vector": pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1])})
-        pq.write_table(
-            lists if kind == "parquet lists" else pa.table(frame), path, row_group_size=800
-        )
-        return path
-
-    return stored
 
 
 def assert_same(fit, expected, *components):
@@ -124,15 +76,25 @@ def test_large_kmeans_gives_the_in_memory_bits(store, kind, x, k, options):
         ((NARROW * 3).astype(np.int16), {"stand": True, "metric": "manhattan", "rngR": True}),
         (np.c_[NARROW, np.ones(N)], {"stand": True, "correct_d": True, "pamLike": True}),
         (np.c_[NARROW, np.ones(N)], {"metric": "jaccard"}),
+        (GAPPY, {"correct_d": True, "samples": 8}),
+        (GAPPY, {"correct_d": False, "stand": True, "metric": "manhattan", "rngR": True}),
+        (np.c_[GAPPY, np.full(N, np.nan)], {"correct_d": True, "stand": True}),
+        (np.sign(GAPPY[:, :2] - 1).clip(0), {"correct_d": True}),
+        (GAPPY, {"correct_d": True, "metric": "jaccard"}),
     ],
-    ids=["plain", "integers", "constant column", "jaccard"],
+    ids=[
+        *("plain", "integers", "constant column", "jaccard"),
+        *("gaps", "gaps and scaling", "an empty column", "gaps and ties", "gaps and jaccard"),
+    ],
 )
-@pytest.mark.filterwarnings("ignore::rcluster.DiffersFromR")
 def test_clara_gives_the_in_memory_bits(store, kind, x, options):
-    source, fits = store(kind, x), []
+    source, fits, messages = store(kind, x), [], []
     for given in (source, x):
         rc.set_seed(1)
-        fits.append(rc.clara(given, 5, **options))
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            fits.append(rc.clara(given, 5, **options))
+        messages.append([str(each.message).rpartition("is empty")[2] for each in caught])
+    assert messages[0] == messages[1]
     assert_same_clara(*fits)
     assert fits[0].data is None
     np.testing.assert_array_equal(np.asarray(fits[1].predict(source)), fits[1].predict(x))
@@ -161,11 +123,11 @@ def test_the_labels_of_dask_are_lazy_and_aligned():
         pd.testing.assert_series_equal(fit.cluster.compute(), expected.cluster)
 
 
-@pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
+@pytest.mark.parametrize(("function", "value"), [(rc.large_kmeans, np.nan), (rc.clara, np.inf)])
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_nan_is_named_with_its_file_and_row(store, kind, function):
+def test_an_unusable_value_is_named_with_its_file_and_row(store, kind, function, value):
     x = NARROW.copy()
-    x[[4321, 5000], 2] = np.nan
+    x[[4321, 5000], 2] = value
     place = "'x'" if "dask" in kind else "rows/2.parquet.*3,322" if "folder" in kind else "rows"
     with pytest.raises(ValueError, match=f"row 4322 .*{place}"):
         function(store(kind, x), 3)
@@ -283,7 +245,7 @@ def test_a_medoid_that_ties_with_another_keeps_its_own_label(store, kind):
 
 @pytest.mark.parametrize("function", [rc.large_kmeans, rc.clara])
 def test_chunks_that_change_between_passes_are_refused(monkeypatch, function):
-    monkeypatch.setattr(dask_source, "_SHARE_OF_MEMORY", 0)
+    monkeypatch.setattr(keeping, "SHARE_OF_MEMORY", 0)
     rng = np.random.default_rng(0)
     x = da.from_array(NARROW, (2000, -1))
     np.testing.assert_array_equal(rc.clara(x, 3).cluster, rc.clara(NARROW, 3).cluster)
@@ -415,10 +377,110 @@ def test_small_rows_are_made_once_when_a_cluster_names_no_capacity(tmp_path, opt
 
 
 def test_bounds_stay_with_chunks_that_are_not_kept(monkeypatch):
-    monkeypatch.setattr(dask_source, "_SHARE_OF_MEMORY", 0)
+    monkeypatch.setattr(keeping, "SHARE_OF_MEMORY", 0)
     x = da.from_array(NARROW, (500, -1)).map_blocks(np.copy)
     expected = rc.large_kmeans(NARROW, 6, init=NARROW[:6], iter_max=15, tol=0)
     with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster):
         fit = rc.large_kmeans(x, 6, init=NARROW[:6], iter_max=15, tol=0)
     assert_same_kmeans(fit, expected)
     assert fit.history["skipped"].mean() > 0.85 * expected.history["skipped"].mean()
+
+
+@pytest.mark.parametrize("kind", FILES)
+@pytest.mark.parametrize("room", [1e9, 300_000], ids=["all", "some"])
+def test_what_fits_in_memory_is_decoded_once(store, monkeypatch, kind, room):
+    source, decoded = store(kind, WIDE), []
+    monkeypatch.setattr(keeping, "SHARE_OF_MEMORY", 1)
+    monkeypatch.setattr(keeping, "available_bytes", lambda: room)
+    for reader in (files.NpyReader, files.StoreReader, parquet.ParquetReader):
+
+        def counted(self, rows, read=reader.read):
+            found = read(self, rows)
+            decoded.append(len(found) * isinstance(rows, slice))
+            return found
+
+        monkeypatch.setattr(reader, "read", counted)
+    for function, check in ((rc.clara, assert_same_clara), (rc.large_kmeans, assert_same_kmeans)):
+        options = {} if function is rc.clara else {"seed": 0}
+        decoded.clear()
+        check(fit := function(source, 4, **options), function(WIDE, 4, **options))
+        assert fit.data is None
+        assert kind == "memmap" or (sum(decoded) == N if room > WIDE.nbytes else sum(decoded) > N)
+
+
+def test_a_row_of_nothing_but_gaps_is_named_in_a_file(store):
+    x = GAPPY.copy()
+    x[4320] = np.nan
+    with pytest.raises(ValueError, match=r"Observation 4321 has \*only\* NAs"):
+        rc.clara(store("parquet", x), 3, correct_d=True)
+
+
+def test_weights_may_name_a_column(tmp_path):
+    table = pd.DataFrame(WIDE[:, :3], columns=[*"abc"]).assign(w=np.arange(N) % 4 / 3)
+    table = table[["a", "w", "b", "c"]]
+    table.to_parquet(path := tmp_path / "x.parquet", row_group_size=900)
+    expected = rc.large_kmeans(table[[*"abc"]], 3, weights=table["w"], seed=0)
+    lazy = dd.from_pandas(table, 4)
+    for source in (table, path, lazy, pa.table(table), pl.from_pandas(table)):
+        assert_same_kmeans(fit := rc.large_kmeans(source, 3, weights="w", seed=0), expected)
+        np.testing.assert_array_equal(np.asarray(fit.predict(source)), expected.cluster)
+        both = rc.large_kmeans(source, 2, weights="w", columns=["w", "a"], seed=0)
+        assert list(both.centers) == ["w", "a"]
+        with pytest.raises(ValueError, match="'v'"):
+            rc.large_kmeans(source, 3, weights="v")
+    shuffled = rc.large_kmeans(lazy.shuffle("a"), 3, weights="w", init=expected.centers, tol=0)
+    in_order = rc.large_kmeans(table, 3, weights="w", init=expected.centers, tol=0)
+    assert shuffled.centers.equals(in_order.centers)
+    with pytest.raises(TypeError, match="only of a frame or a Parquet file"):
+        rc.large_kmeans(WIDE, 3, weights="w")
+
+
+LISTS = pa.array(list(WIDE))
+IN_LISTS = {
+    "arrays": pd.DataFrame({"id": "text", "e": list(WIDE)}),
+    "Arrow's type": pa.table({"id": ["text"] * N, "e": LISTS}).to_pandas(
+        types_mapper=pd.ArrowDtype
+    ),
+    "Arrow": pa.table({"id": ["text"] * N, "e": LISTS}),
+    "polars' lists": pl.DataFrame({"id": ["text"] * N, "e": LISTS}),
+    "polars' arrays": pl.DataFrame({"id": ["text"] * N, "e": WIDE}),
+}
+
+
+@pytest.mark.parametrize("kind", IN_LISTS)
+def test_a_column_of_lists_in_memory_is_a_matrix(kind, tmp_path):
+    table = IN_LISTS[kind]
+    fit = rc.large_kmeans(table, 3, columns="e", seed=0)
+    assert_same_kmeans(fit, rc.large_kmeans(WIDE, 3, seed=0))
+    medoids = rc.clara(table, 3, columns=["e"], stand=True)
+    np.testing.assert_array_equal(medoids.cluster, rc.clara(WIDE, 3, stand=True).cluster)
+    IN_LISTS["arrays"].to_parquet(tmp_path / "x.parquet")
+    for each in (fit, medoids):
+        for new in (table, WIDE, tmp_path / "x.parquet"):
+            np.testing.assert_array_equal(each.predict(new), each.cluster)
+
+
+def test_lists_in_memory_that_are_no_matrix_are_named():
+    def fit(*lists):
+        return rc.large_kmeans(pd.Series(lists, [*"abc"]), 2)
+
+    assert fit([1, 2], (3, 4), [50, 60]).cluster.index.tolist() == [*"abc"]
+    with pytest.raises(ValueError, match="1 values, not 2, in row 'c'"):
+        fit([1, 2], [3, 4], [5])
+    for gap in (None, [3, None]):
+        with pytest.raises(ValueError, match=r"missing.*row 'b'"):
+            fit([1, 2], gap, [5, 6])
+    with pytest.raises(TypeError, match="must be numbers"):
+        fit(["a"], ["b"], ["c"])
+
+
+@pytest.mark.parametrize("kind", ["parquet", "parquet folder"])
+def test_parquet_is_read_by_url(store, kind):
+    url = store(kind, NARROW).as_uri()
+    for source in (url, [url]):
+        assert_same_kmeans(rc.large_kmeans(source, 3, seed=0), rc.large_kmeans(NARROW, 3, seed=0))
+    assert_same_clara(rc.clara(url, 3), rc.clara(NARROW, 3))
+    with pytest.raises(FileNotFoundError):
+        rc.large_kmeans(f"{url}-absent", 3)
+    with pytest.raises(ValueError, match="cannot be read"):
+        rc.large_kmeans("nonesuch://rows.parquet", 3)

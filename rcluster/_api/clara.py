@@ -150,7 +150,9 @@ def clara(
     clusters, sample, silinfo = fit.clusters, given.names_at(fit.sample), None
     if k > 1:
         found = surroundings(fit.sample_distances, of_sample[None])
-        silinfo = silhouette_info(found, np.add(of_sample, 1, dtype=np.int64), sample)
+        silinfo = silhouette_info(
+            found, np.add(of_sample, 1, dtype=np.int64), sample, current_call()
+        )
     numbered_afresh = replace(sample, chosen=np.arange(sampsize))
     return Clara(
         _labels=labels,

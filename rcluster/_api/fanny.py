@@ -120,7 +120,9 @@ def fanny(
 
     labels, winners, silinfo = fit.labels + 1, fit.labels.max() + 1, None
     if winners > 1 and not cluster_only:
-        silinfo = silhouette_info(surroundings(square, fit.labels[None]), labels, rows)
+        silinfo = silhouette_info(
+            surroundings(square, fit.labels[None]), labels, rows, current_call()
+        )
     is_small = prepared is not None and not cluster_only
     keeps_diss = is_small and n < KEEPS_DISS_BELOW if keep_diss is None else keep_diss
     result = Fanny(

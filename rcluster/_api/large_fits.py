@@ -109,7 +109,7 @@ def wrapped(
         found = data.source.fold(labels_of, np.append, outcome.plan, centres)
         labels = np.add(found, 1, dtype=np.int64)
     elif labels is None:
-        labels = CentreModel.of(transform, centres).labels(rows)
+        labels = CentreModel.of(transform, centres)._replace(strict=False).labels(rows)
     return Kmeans(
         _labels=labels,
         _rows=rows.names,

@@ -11,9 +11,9 @@ from rcluster._algorithms.scaling import Scaling, mean_and_absolute_deviation
 from rcluster._inputs.held import hold
 from rcluster._inputs.lookalikes import warn_of_empty_columns
 from rcluster._inputs.names import Names
-from rcluster._inputs.public import current_call
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_values
+from rcluster._printing.calls import Call
 from rcluster._results.prediction import MedoidModel
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo
 from rcluster._runtime.arrays import Ints
@@ -67,10 +67,8 @@ def medoid_model(x: Any, prepared: Prepared, medoids: Ints, rescaling: int) -> M
     )
 
 
-def silhouette_info(found: Surroundings, labels: Ints, rows: Names) -> SilhouetteInfo:
+def silhouette_info(found: Surroundings, labels: Ints, rows: Names, call: Call) -> SilhouetteInfo:
     """Wrap the silhouette of `rows` of the input, whose `labels` count from 1."""
     widths = widths_of_fit(found.within[0], found.between[0])
     neighbours = np.add(found.neighbours[0], 1, dtype=np.int64)
-    return SilhouetteInfo(
-        Silhouette(labels, neighbours, widths, rows, _call=current_call(), _of_fit=True)
-    )
+    return SilhouetteInfo(Silhouette(labels, neighbours, widths, rows, _call=call, _of_fit=True))

@@ -22,6 +22,7 @@ from rcluster._inputs.arguments import choice
 from rcluster._inputs.names import LabelVector, Names, positions
 from rcluster._inputs.public import current_call, public, was_given
 from rcluster._inputs.signatures import Level
+from rcluster._printing.calls import Call
 from rcluster._printing.numbers import format_number
 from rcluster._rbase.sampling import repeated_samples
 from rcluster._rbase.stream import stream
@@ -111,7 +112,7 @@ def pam(
     (['New Mexico', 'Nebraska'], array([31, 27]))
     """
     objects = read_objects(x, diss, metric, stand)
-    rows, table, prepared = objects.rows, objects.table, objects.prepared
+    rows, table = objects.rows, objects.table
     diss = table is None
     keep_data = not diss if keep_data is None else keep_data
     if diss and keep_data:
@@ -138,10 +139,17 @@ def pam(
     fit = search_medoids(objects, k, variant_number, starts, do_swap, observer)
     if trace_lev > 0:
         _print_stages(fit, n)
-    labels = np.add(fit.labels, 1, dtype=np.int64)
     if cluster_only:
-        return rows.carrying(labels)
-    clusters = fit.clusters
+        return rows.carrying(np.add(fit.labels, 1, dtype=np.int64))
+    return pam_result(x, objects, fit, current_call())._with(
+        _data=table if keep_data else None, diss=kept
+    )
+
+
+def pam_result(x: Any, objects: Objects, fit: PamFit, call: Call) -> Pam:
+    """Describe the `fit` of the `objects` that were read from `x`, keeping no copy of them."""
+    rows, n, prepared, clusters = objects.rows, len(objects.rows), objects.prepared, fit.clusters
+    labels, k = np.add(fit.labels, 1, dtype=np.int64), clusters.medoids.size
     found = surroundings(objects.space, fit.labels[None, :], extremes=True)
     diameters, separations, isolation = cluster_extents(fit.labels, clusters.sizes, found.extremes)
     model = prepared and medoid_model(x, prepared, clusters.medoids, SCALED_UP)
@@ -158,14 +166,12 @@ def pam(
         },
         _model=model,
         _measure=model and model.measure,
-        _data=table if keep_data else None,
-        _call=current_call(),
+        _call=call,
         medoid_indices=clusters.medoids,
-        _silinfo=silhouette_info(found, labels, rows) if k > 1 else None,
-        diss=kept,
+        _silinfo=silhouette_info(found, labels, rows, call) if k > 1 else None,
+        diss=None,
         _objective=np.array([fit.start_total / n, fit.total / n]),
         _isolation=isolation,
-        _swaps=fit.swaps,
     )
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,14 +64,16 @@ def project(
         own = None if isinstance(partition, Dbscan) and data is not None else partition._data
     if own is None and data is None:
         raise ValueError("'data' is required, since this clustering does not hold its rows")
-    given, measure = data if own is None else own, measure_of(fit) if choose_vars is None else None
+    given, measure = data if own is None else own, measure_of(fit)
     if lives_outside_memory(given):
-        held, labels = _from_source(fit, given, measure, choose_vars, *sampling)
-        choose_vars = None if held.columns.is_labelled else choose_vars
+        is_matrix = hasattr(given, "dtype") or str(given).endswith(".npy")
+        columns = None if is_matrix or (measure and measure.schema.list_column) else choose_vars
+        held, labels = _from_source(fit, given, measure, columns, *sampling)
+        choose_vars = choose_vars if columns is None else None
     else:
         held = _variables(
             hold(given, "data"),
-            measure,
+            measure if choose_vars is None else None,
             isinstance(partition, Kmeans) and partition.history is not None,
         )
         labels = _labels(fit, data, held.rows)
@@ -98,8 +99,7 @@ def _from_source(
     if columns is None:
         rows, is_fitted = open_as_fitted(x, "data", measure)
     else:
-        has_names = not hasattr(x, "dtype") and Path(str(x)).suffix != ".npy"
-        rows, is_fitted = open_rows(x, "data", columns=columns if has_names else None), False
+        rows, is_fitted = open_rows(x, "data", columns=columns), False
     labels, n = labels_of_source(fit, "object", rows, is_fitted), len(rows.names)
     if size is None or size >= n or fits_in_memory(rows.source, _COPIES):
         return all_held(rows, "pass max_points, and only so many are read"), labels

@@ -105,6 +105,8 @@ xlim, ylim
     plot += colour_scales(palette, data["cluster"].cat.categories)
 
     average = format_number(round_like_r(summary.avg_width, 2))
+    if summary.std_error is not None:
+        average += f" (of a sample; standard error {summary.std_error:.2g})"
     automatic = f"Clusters silhouette plot \n Average silhouette width: {average}"
     plot += Finish(
         title=next((text for text in (title, main) if text is not None), automatic),

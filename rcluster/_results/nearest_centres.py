@@ -30,6 +30,7 @@ class CentreModel(NamedTuple):
     transform: Transform
     codebook: Codebook
     clusters: Ints  # the label of each of its centres
+    strict: bool = True  # False for the rows of the fit, which may lie anywhere if they weigh 0
 
     @classmethod
     def of(cls, transform: Transform, centres: Floats) -> "CentreModel":
@@ -60,7 +61,7 @@ class CentreModel(NamedTuple):
     def search(self, rows: Rows, m: int) -> tuple[Ints, Floats]:
         """Return places in the codebook and squared distances, (n, m), for rows of one shard."""
         try:
-            return rows.source.fold(search, max, self.transform, self.codebook, m)
+            return rows.source.fold(search, max, self.transform, self.codebook, m, self.strict)
         except UnusableRow as error:
             row = rows.describe(error.args[0])
         self.check(rows)

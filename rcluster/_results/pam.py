@@ -51,7 +51,6 @@ class Pam(MedoidPartition):
 
     _objective: Floats
     _isolation: Ints
-    _swaps: int = 0  # not stored
 
     @component
     def medoids(self) -> pd.DataFrame | pd.Series:

@@ -29,6 +29,10 @@ class Pack(_Lanes):
     """numba's type for `LANES` doubles, or for `LINE` of them."""
 
 
+class Singles(Pack):
+    """numba's type for `LANES` float32 values."""
+
+
 class Mask(_Lanes):
     """numba's type for as many truth values."""
 
@@ -46,8 +50,9 @@ def held_as(element: Any) -> Callable[[type], Any]:
 ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 # As what an operation returns, these two take the width of its arguments, if any has one.
 PACK, MASK = Pack(LANES), Mask(LANES)
+SINGLES = Singles(LANES)
 OPERAND = (Pack, types.Number)
-for _class, _element in ((Pack, _DOUBLE), (Mask, ir.IntType(1))):
+for _class, _element in ((Pack, _DOUBLE), (Singles, ir.FloatType()), (Mask, ir.IntType(1))):
     register_model(_class)(
         lambda manager, kind, element=_element: models.PrimitiveModel(
             manager, kind, ir.VectorType(element, kind.lanes)
@@ -65,19 +70,21 @@ class Emitter:
     def __init__(self, context: Any, builder: Any, signature: Any, values: Sequence[Any]):
         self.context, self.builder, self.values = context, builder, values
         self.kinds, self.lanes = signature.args, _lanes_of([*signature.args, signature.return_type])
-        self._doubles = ir.VectorType(_DOUBLE, self.lanes)
+        is_single = any(isinstance(k, Singles) for k in (*signature.args, signature.return_type))
+        self._number = types.float32 if is_single else types.float64
+        self._reals = ir.VectorType(context.get_data_type(self._number), self.lanes)
 
     def pack(self, position: int) -> Any:
         """Return an argument as a pack, repeating it in every lane if it is a number."""
         value, kind = self.values[position], self.kinds[position]
         if isinstance(kind, Pack):
             return value
-        return self._spread(self.context.cast(self.builder, value, kind, types.float64))
+        return self._spread(self.context.cast(self.builder, value, kind, self._number))
 
     def intrinsic(self, name: str, *values: Any, returns: Any = None, flags: Any = ()) -> Any:
-        """Call the LLVM intrinsic `name` on vectors of doubles."""
-        kind = ir.FunctionType(returns or self._doubles, [value.type for value in values])
-        name = f"llvm.{name}.v{self.lanes}f64"
+        """Call the LLVM intrinsic `name` on packs."""
+        kind = ir.FunctionType(returns or self._reals, [value.type for value in values])
+        name = f"llvm.{name}.v{self.lanes}f{self._number.bitwidth}"
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, values, fastmath=flags)
 
@@ -89,6 +96,14 @@ class Emitter:
     def load(self) -> Any:
         """Read a pack at the array and index that lead the arguments."""
         return self._widened(self.builder.load(self._pack_pointer(len(self.values)), align=1))
+
+    def converted(self) -> Any:
+        """Round a pack of doubles to float32, or widen one of those."""
+        is_single = isinstance(self.kinds[0], Singles)
+        convert = self.builder.fpext if is_single else self.builder.fptrunc
+        return convert(
+            self.values[0], ir.VectorType(_DOUBLE, self.lanes) if is_single else self._reals
+        )
 
     def load_some(self) -> Any:
         """Read along a matrix's row, giving 0 past its end without touching the memory there."""
@@ -157,17 +172,17 @@ class Emitter:
 
     def lane_numbers(self) -> Any:
         """Return the first argument plus 0, 1, 2, ..."""
-        return self.builder.fadd(self.pack(0), self._doubles([*map(float, range(self.lanes))]))
+        return self.builder.fadd(self.pack(0), self._reals([*map(float, range(self.lanes))]))
 
     def _widened(self, packed: Any) -> Any:
         is_float = isinstance(self.kinds[0].dtype, types.Float)
-        return (self.builder.fpext if is_float else self.builder.sitofp)(packed, self._doubles)
+        return (self.builder.fpext if is_float else self.builder.sitofp)(packed, self._reals)
 
     def _stored_type(self) -> Any:
         return ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), self.lanes)
 
     def _spread(self, number: Any) -> Any:
-        first = self.builder.insert_element(self._doubles(None), number, _INT32(0))
+        first = self.builder.insert_element(self._reals(None), number, _INT32(0))
         return self.builder.shuffle_vector(first, first, ir.VectorType(_INT32, self.lanes)(None))
 
     def _picked(self, indices: Iterable[list[Any]]) -> Any:
@@ -196,9 +211,12 @@ class Emitter:
 
 
 def lowered(
-    returns: Any, *forms: tuple[Any, ...], emit: Callable[[Emitter], Any]
+    returns: Any, *forms: tuple[Any, ...], emit: Callable[[Emitter], Any], widens: bool = False
 ) -> Callable[[_Function], _Function]:
-    """Have `emit` stand in for a function, in kernels, when its arguments fit one of `forms`."""
+    """Have `emit` stand in for a function, in kernels, when its arguments fit one of `forms`.
+
+    A `PACK` that it returns is of singles if an argument is, unless it `widens` them.
+    """
     accepted = [
         classes
         for form in forms
@@ -210,6 +228,7 @@ def lowered(
             fits = (len(c) == len(kinds) and all(map(isinstance, kinds, c)) for c in accepted)
             is_as_wide = returns is PACK or returns is MASK
             result = type(returns)(_lanes_of(kinds)) if is_as_wide else returns
+            result = SINGLES if returns is PACK and SINGLES in kinds and not widens else result
             return result(*kinds) if any(fits) else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -36,9 +36,15 @@ def _group_limits() -> Iterator[int]:
                     yield int((_GROUPS / controllers / folder / name).read_text())
 
 
+def has_room(size: int) -> bool:
+    """Tell whether `size` bytes can be had."""
+    return size <= _ALWAYS_FITS or size <= available_bytes()
+
+
 def require_memory(size: int, purpose: str, alternative: str) -> None:
     """Raise ValueError unless `size` bytes can be had."""
-    if size > _ALWAYS_FITS and size > (available := available_bytes()):
+    if not has_room(size):
+        available = available_bytes()
         raise ValueError(
             f"{purpose} would need {size / 1e9:,.1f} GB of memory, but {available / 1e9:,.1f} GB "
             f"is available; {alternative}"

@@ -3,6 +3,7 @@
 Each lane goes through exactly the operations that are written, so a formula on packs rounds as
 it does on numbers. Packs take ``+ - * /``, comparisons and `abs`, with a number on either side.
 A *line* is a pack of only `LINE` lanes, for work along rows, which are often short.
+*Singles* are a pack of float32, for bounds: they take the same operations, but not with doubles.
 
 LLVM splits them over whichever registers the processor has. The Python bodies below define what
 each operation means, and run when a kernel is interpreted.
@@ -22,7 +23,7 @@ from rcluster._runtime import lowering
 from rcluster._runtime.arrays import Bools, Floats
 from rcluster._runtime.lowering import LANES as LANES
 from rcluster._runtime.lowering import LINE as LINE
-from rcluster._runtime.lowering import MASK, OPERAND, PACK, Emitter, lowered
+from rcluster._runtime.lowering import MASK, OPERAND, PACK, SINGLES, Emitter, lowered
 
 Pack: TypeAlias = Floats
 Mask: TypeAlias = Bools
@@ -70,6 +71,30 @@ def load(array: NDArray[Any], *index: int) -> Pack:
 def load_line(array: NDArray[Any], *index: int) -> Pack:
     """Like `load`, for a line."""
     return _lanes(array, index, LINE).astype(np.float64)
+
+
+@lowered(SINGLES, *_PLACES, emit=Emitter.load)
+def load_singles(array: NDArray[Any], *index: int) -> Pack:
+    """Like `load`, as singles."""
+    return _lanes(array, index, LANES).astype(np.float32)
+
+
+@lowered(SINGLES, (types.Number,), emit=lambda e: e.pack(0))
+def splat_single(value: float) -> Pack:
+    """Like `splat`, as singles."""
+    return np.full(LANES, value, np.float32)
+
+
+@lowered(SINGLES, (lowering.Pack,), emit=Emitter.converted)
+def narrowed(pack: Pack) -> Pack:
+    """Round doubles to singles."""
+    return pack.astype(np.float32)
+
+
+@lowered(PACK, (lowering.Singles,), emit=Emitter.converted, widens=True)
+def widened(singles: Pack) -> Pack:
+    """Turn singles into doubles."""
+    return singles.astype(np.float64)
 
 
 @lowered(PACK, _PLACES[1], emit=Emitter.load_some)

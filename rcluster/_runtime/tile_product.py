@@ -1,6 +1,6 @@
 """The innermost product of screening: six rows against 64 centres, held in registers.
 
-It works on float32, or on int8 where the processor has VNNI dot products. LLVM cannot be led to
+It works on float32, or on int8 where the processor can multiply bytes. LLVM cannot be led to
 this shape from a loop, so the instructions are written out.
 """
 
@@ -17,36 +17,51 @@ from numpy.typing import NDArray
 from rcluster._runtime.lowering import Emitter, lowered
 
 ROWS, WIDTH = 6, 64
-BYTES_AT_ONCE = 4  # VNNI multiplies four pairs of bytes in each lane
-UNSIGNED_SHIFT = 128  # and wants one side unsigned, so this is added to the centres
+BYTES_AT_ONCE = 4  # so many pairs of bytes are multiplied in each lane
 
 _INT32, _FLOAT = ir.IntType(32), ir.FloatType()
+_IN_PAIRS = {
+    "avx2": ("x86.avx2.pmadd.ub.sw", "x86.avx2.pmadd.wd"),
+    "avx512bw": ("x86.avx512.pmaddubs.w.512", "x86.avx512.pmaddw.d.512"),
+}
 
 
 class _Processor(NamedTuple):
     lanes: int  # of float32 in a register
     vectors: int  # how many registers of centres fit beside the sums
-    has_vnni: bool
+    bytes_by: str | None  # the instructions that multiply bytes
 
 
 @functools.cache
 def _processor() -> _Processor:
     listed = numba.config.CPU_FEATURES
     features = (codegen.get_host_cpu_features() if listed is None else listed).split(",")
+
+    def first_of(*names: str) -> str | None:
+        return next((name for name in names if f"+{name}" in features), None)
+
     if "+avx512f" in features:
-        return _Processor(16, 4, "+avx512vnni" in features)
+        return _Processor(16, 4, first_of("avx512vnni", "avx512bw"))
     if "+avx" in features:
-        return _Processor(8, 2, "+avxvnni" in features)
-    return _Processor(4, 4 if "+neon" in features else 2, False)
+        return _Processor(8, 2, first_of("avxvnni", "avx2"))
+    return _Processor(4, 4 if "+neon" in features else 2, first_of("dotprod"))
 
 
 def has_byte_products() -> bool:
     """Tell whether `multiply_tile` may be given int8."""
-    return _processor().has_vnni
+    return _processor().bytes_by is not None
+
+
+def unsigned_shift() -> int:
+    """Return what is added to the centres' bytes, whose sizes must be less, to leave no sign.
+
+    Only VNNI takes eight bits: elsewhere a pair's sum would saturate, or the last be a sign.
+    """
+    return 128 if "vnni" in (_processor().bytes_by or "") else 64
 
 
 def _emit(e: Emitter) -> Any:
-    build, (lanes, vectors, _) = e.builder, _processor()
+    build, (lanes, vectors, bytes_by) = e.builder, _processor()
     codes, rows, row_scales, row_sums, tile, scales, norms, out = (
         e.context.make_array(kind)(e.context, build, value)
         for kind, value in zip(e.kinds, e.values, strict=True)
@@ -74,9 +89,18 @@ def _emit(e: Emitter) -> Any:
         return build.call(function, values, fastmath=flags)
 
     def multiply_add(total: Any, centres: Any, row: Any) -> Any:
-        if is_bytes:
+        if not is_bytes:
+            return call(f"fmuladd.v{lanes}f32", kind, centres, row, total)
+        if bytes_by not in ("dotprod", *_IN_PAIRS):
             return call(f"x86.avx512.vpdpbusd.{32 * lanes}", kind, total, centres, row)
-        return call(f"fmuladd.v{lanes}f32", kind, centres, row, total)
+        factors = [
+            build.bitcast(each, ir.VectorType(ir.IntType(8), 4 * lanes)) for each in (centres, row)
+        ]
+        if bytes_by == "dotprod":
+            return call("aarch64.neon.sdot.v4i32.v16i8", kind, total, *factors)
+        (of_bytes, of_pairs), shorts = _IN_PAIRS[bytes_by], ir.VectorType(ir.IntType(16), 2 * lanes)
+        pairs = call(of_bytes, shorts, *factors)
+        return build.add(total, call(of_pairs, kind, pairs, shorts([1] * (2 * lanes))))
 
     chosen = [build.load(build.gep(rows.data, [index(r)])) for r in range(ROWS)]
     words_in_row = build.udiv(build.extract_value(codes.strides, 0), index(4))
@@ -127,7 +151,7 @@ def multiply_tile(
     """Set ``out[r]`` to ``norms + row_scale * scales * dots`` for the first `ROWS` of `rows`.
 
     Line `ROWS` of `out` gets the least value of each. `tile` has the shape (steps, `WIDTH`, values
-    in four bytes). With int8, `row_sums` starts each sum, to take `UNSIGNED_SHIFT` out again.
+    in four bytes). With int8, `row_sums` starts each sum, to take `unsigned_shift` out again.
     """
     chosen, matrix = rows[:ROWS], tile.transpose(0, 2, 1).reshape(-1, WIDTH).astype(np.float64)
     dots = codes[chosen, : len(matrix)] @ matrix + row_sums[chosen, None] * (codes.dtype == np.int8)

@@ -1,7 +1,7 @@
 """The estimator around `pam`."""
 
-import functools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +10,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 
 from rcluster._algorithms.assignment.exemplars import pieces
+from rcluster._algorithms.distance.storage import quickest_to_reread
 from rcluster._algorithms.large_kmeans.plus_plus import greedily
+from rcluster._algorithms.medoids.pam import Observer, PamFit
 from rcluster._algorithms.medoids.state import ORIGINAL
 from rcluster._api.dist import as_dist
 from rcluster._api.objects import read_objects
-from rcluster._api.pam import pam, search_medoids
+from rcluster._api.pam import pam_result, search_medoids
 from rcluster._inputs.arguments import count, whole_number
 from rcluster._inputs.names import Names, matching
-from rcluster._results.pam import Pam
+from rcluster._printing.calls import Call, Symbol
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import warn
 from rcluster._runtime.memory import require_memory
@@ -98,35 +100,29 @@ class KMedoids(MedoidClusterer):
         if self.metric == "precomputed" and isinstance(X, pd.DataFrame):
             X = X.iloc[:, matching(Names.of(X.columns), Names.of(X.index), _SIDES, in_r=False)]
         X = self._training_rows(X)
-        objects, between = self._objects(X, own)
-        options: dict[str, Any] = {"diss": own is None, "metric": own or "euclidean"}
-        search = functools.partial(
-            pam, objects, self.n_clusters, keep_diss=False, keep_data=False, **options
-        )
+        given, between = self._objects(X, own)
+        objects, k = read_objects(given, own is None, own or "", False), int(self.n_clusters)
+        objects = replace(objects, space=quickest_to_reread(objects.space))
 
-        def settled_at(medoids: Ints | None) -> Pam:
-            return search(medoids=None if medoids is None else medoids + 1, do_swap=False)
+        def search(start: Ints | None, swaps: bool, observer: Observer | None = None) -> PamFit:
+            return search_medoids(objects, k, ORIGINAL, [start], swaps, observer)
 
-        def improved(start: Ints | None) -> tuple[Pam, int]:
+        def improved(start: Ints | None) -> tuple[PamFit, int]:
             if method == "alternate" or limit == 0:
-                start = settled_at(None).medoid_indices if start is None else start
+                start = search(None, False).clusters.medoids if start is None else start
                 medoids, rounds = _alternated(between, X.shape[0], start, limit)
-                return settled_at(medoids), rounds
-            fit: Any = search(medoids=None if start is None else start + 1)
-            if fit._swaps > limit:
-                rows = read_objects(objects, stand=False, **options)
-                return settled_at(
-                    _after_swaps(rows, self.n_clusters, start, int(limit))
-                ), fit._swaps + 1
-            return fit, fit._swaps + 1
+                return search(medoids, False), rounds
+            if (fit := search(start, True)).swaps <= limit:
+                return fit, fit.swaps + 1
+            return search(_after_swaps(search, k, start, int(limit)), False), fit.swaps + 1
 
-        fits = map(improved, self._starts(X, between))
-        best, rounds = min(fits, key=lambda pair: pair[0].objective["swap"])
+        best, rounds = min(map(improved, self._starts(X, between)), key=lambda pair: pair[0].total)
         if 0 < limit < rounds - 1:
             warn(f"KMedoids did not converge; raise 'max_iter' = {limit}", ConvergenceWarning)
-        self._keep(best)
-        self._keep_medoids(X, best.medoid_indices)
-        self.inertia_, self.n_iter_ = best.objective["swap"] * X.shape[0], int(min(rounds, limit))
+        arguments = ("x", Symbol("X")), ("k", k), ("metric", own) if own else ("diss", True)
+        self._keep(pam_result(given, objects, best, Call("pam", arguments)))
+        self._keep_medoids(X, best.clusters.medoids)
+        self.inertia_, self.n_iter_ = best.total, int(min(rounds, limit))
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -140,11 +136,11 @@ class KMedoids(MedoidClusterer):
             return np.asarray(X), lambda some, others: self._between(X[some], X[others])
         n = X.shape[0]
         require_memory(20 * n * n, f"the distances between {n:,} rows", "use CLARA")
-        if self.metric != "precomputed":
-            objects = as_dist(matrix := self._between(X, X))
-        elif ((objects := (matrix := dense_rows(X))) < 0).any():  # type: ignore[assignment]
+        is_given = self.metric == "precomputed"
+        matrix = dense_rows(X) if is_given else self._between(X, X)
+        if is_given and (matrix < 0).any():
             raise ValueError("Negative values in data passed to KMedoids as distances")
-        return objects, lambda some, others: matrix[some][:, others]
+        return matrix if is_given else as_dist(matrix), lambda some, others: matrix[some][:, others]
 
     def _starts(self, X: Any, between: _Between) -> Iterator[Ints | None]:
         """Yield the first medoids of each search; None stands for BUILD."""
@@ -205,12 +201,10 @@ def _alternated(between: _Between, n: int, start: Ints, limit: float) -> tuple[I
     return medoids, rounds + 2
 
 
-def _after_swaps(objects: Any, k: int, start: Ints | None, swaps: int) -> Ints:
+def _after_swaps(search: Callable[..., PamFit], k: int, start: Ints | None, swaps: int) -> Ints:
     """Return the medoids that PAM has after so many `swaps`."""
     moves: list[tuple[int, int]] = []
-    search_medoids(
-        objects, k, ORIGINAL, [start], True, lambda out, new, _: moves.append((out, new))
-    )
+    search(start, True, lambda leaver, newcomer, _: moves.append((leaver, newcomer)))
     medoids = set() if start is None else set(start.tolist())
     for leaver, newcomer in moves[: swaps + k - len(medoids)]:
         medoids = medoids - {leaver} | {newcomer}

@@ -19,8 +19,9 @@ from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.lloyd import Outcome, TooFewRows, outcome_at
 from rcluster._algorithms.large_kmeans.minibatch import Running, absorbed
 from rcluster._algorithms.large_kmeans.regrouping import STRAINED, regrouped
+from rcluster._algorithms.shards.ranges import find_ranges
 from rcluster._algorithms.shards.source import Taken
-from rcluster._algorithms.shards.transforms import directionless, new_transform, points_of
+from rcluster._algorithms.shards.transforms import new_transform
 from rcluster._api.large_fits import SEEDINGS, given_centres, prepare, wrapped
 from rcluster._inputs.arguments import count, real_number
 from rcluster._inputs.held import hold
@@ -72,7 +73,8 @@ class MeansClusterer(CentreClusterer):
         rows = self._weighted(self._new_rows(X), X, sample_weight)
         model = self._model(rows)
         squares = model.search(rows, 1)[1][:, 0]
-        squares[directionless(points_of(_matrix_of(rows), model.transform))] = 0
+        if model.transform.cosine:
+            squares[find_ranges(rows.source, model.transform).directionless] = 0
         return -float((squares * rows.weights if rows.weights.size else squares).sum())
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> NDArray[Any]:

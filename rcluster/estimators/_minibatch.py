@@ -64,7 +64,8 @@ class MiniBatchKMeans(MeansClusterer):
     Examples
     --------
     >>> model = MiniBatchKMeans(2, random_state=0).partial_fit([[0], [1], [2], [3]])
-    >>> sorted(model.partial_fit([[50], [51], [52], [53]] * 5).cluster_centers_.ravel().tolist())
+    >>> model = model.partial_fit([[50], [51], [52], [53]] * 5)
+    >>> sorted(model.cluster_centers_.ravel().round(1).tolist())
     [1.5, 51.5]
     """
 

@@ -5,6 +5,8 @@ A file that has been released is never written again: every later release must o
 
 from pathlib import Path
 
+import numpy as np
+
 import rcluster as rc
 
 FOLDER = Path(__file__).parent
@@ -24,6 +26,10 @@ RESULTS = {
     "large_kmeans": lambda x: rc.large_kmeans(
         x.astype("float32"), 3, metric="cosine", scale="standard", seed=0
     ),
+    "weighted large_kmeans": lambda x: rc.large_kmeans(x, 2, weights=np.arange(len(x)), seed=0),
+    "large_kmeans summary": lambda x: rc.large_kmeans(x, 3, scale="minmax", seed=0).summary(),
+    "sampled silhouette": lambda x: rc.silhouette(LABELS, data=x, sample_size=6),
+    "sampled nbclust": lambda x: rc.nbclust(x, rc.pam, k_max=3, sample_size=6),
     "eclust kmeans": lambda x: rc.eclust(x, k_max=3, nboot=3, stand=True),
     "eclust pam": lambda x: rc.eclust(x, "pam", 2, stand=True),
     "eclust clara": lambda x: rc.eclust(x, "clara", 2, sampsize=8),

@@ -9,8 +9,13 @@ from numpy.typing import NDArray
 from rcluster._algorithms.assignment import hamerly, sparse_search
 from rcluster._algorithms.assignment.bounds import Bounds
 from rcluster._algorithms.assignment.hamerly import Leads, squares_to_two, sweep_cost
-from rcluster._algorithms.assignment.quantisation import frame_around
+from rcluster._algorithms.assignment.quantisation import Frame, frame_around
 from rcluster._algorithms.assignment.ranking import rank_screened
+from rcluster._algorithms.assignment.single_contest import (
+    SingleCentres,
+    scratch_for,
+    single_centres,
+)
 from rcluster._algorithms.assignment.sparse_search import SparseCentres, sparse_centres
 from rcluster._algorithms.assignment.yinyang import (
     Screen,
@@ -34,6 +39,7 @@ from rcluster._runtime.simd import LANES, aligned_zeros, padded, sqrt, store
 # Measured: where screening overtakes direct differences.
 _SCREENED_FROM_TERMS, _SCREENED_FROM_VARIABLES = 3000, 48
 _CENTRES_IN_FRAME = 32
+_FEWEST_PAIRS = 2**18  # that repay rounding the centres to float32
 _SQUARE_COST, _RANKING_COST = 50, 3000
 UNRELATED = 2.0  # the squared distance at a cosine of 0, which a row of zeros has to all
 
@@ -88,7 +94,10 @@ class Codebook:
             bounds = Bounds(labels.reshape(n), np.full(n, np.inf), np.zeros((n, 1), np.float32))
             sweep_yinyang(points, self._screen, bounds, new_batch(self._screen, n, p))
         elif k > 1:
-            leads, room = Leads(labels.reshape(n), np.zeros(n)), hamerly.new_scratch(p)
+            leads, room = (
+                Leads(labels.reshape(n), np.zeros(n)),
+                scratch_for(p, self._singles if n * k > _FEWEST_PAIRS else None),
+            )
             hamerly.sweep_hamerly_kernel(points, self.centres, np.zeros(k), leads, room, 0, n)
         if points.factors.size:
             labels[directionless(points)] = np.arange(m)
@@ -115,11 +124,19 @@ class Codebook:
         out[directionless(points)] = np.sqrt(UNRELATED)
 
     @cached_property
-    def _screen(self) -> Screen:
+    def _frame(self) -> Frame:
         k, p = self.centres.shape
         some, anywhere = self.centres[:: 1 + k // _CENTRES_IN_FRAME], np.full(p, np.inf)
-        frame = frame_around(some, -anywhere, anywhere)
-        return new_screen(self.centres, frame, np.arange(k), k, np.zeros(k))
+        return frame_around(some, -anywhere, anywhere)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        k = len(self.centres)
+        return new_screen(self.centres, self._frame, np.arange(k), k, np.zeros(k))
+
+    @cached_property
+    def _singles(self) -> SingleCentres | None:
+        return single_centres(self.centres, self._frame)
 
     @cached_property
     def _sparse(self) -> SparseCentres:

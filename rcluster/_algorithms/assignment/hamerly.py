@@ -5,13 +5,13 @@ variable to the last, as in R. The lowest index wins a tie, and a NaN centre nev
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from rcluster._algorithms.shards.transforms import Points, transformed
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.jit import inlined, kernel, step
+from rcluster._runtime.jit import inlined, kernel, method, step
 from rcluster._runtime.simd import (
     LANES,
     Pack,
@@ -49,6 +49,9 @@ class Scratch(NamedTuple):
 
     pending: Ints
     tile: Floats
+
+
+Contest: TypeAlias = tuple[Pack, Pack, Pack]  # each lane's winner, least square and second least
 
 
 def new_leads(n: int) -> Leads:
@@ -99,13 +102,13 @@ def sweep_hamerly(
     centres: Floats,
     travel: Floats,
     leads: Leads,
-    scratch: Scratch,
+    scratch: Any,
     start: int,
     stop: int,
 ) -> int:
     """Relabel rows `start` to `stop` in `leads`; return how many it measured.
 
-    `centres` is (k, p), and `travel` (k,).
+    `centres` is (k, p), and `travel` (k,). `scratch` may have a `contest` of its own.
     """
     (labels, safe_travel), pending, measured = leads, scratch.pending, 0
     for first in range(start, stop, pending.size):
@@ -119,7 +122,7 @@ def sweep_hamerly(
             for row in pending[place + LANES : min(place + 2 * LANES, count)]:
                 prefetch_value(points.rows, row, 0)
                 prefetch_value(points.rows, row, points.rows.shape[1] - 1)
-            _relabel_tile(scratch.tile, centres, travel, rows, leads)
+            _relabel_tile(scratch, centres, travel, rows, leads)
         measured += count
     return measured
 
@@ -163,33 +166,40 @@ def _plus_square(total: Pack, gap: Pack, exact: bool) -> Pack:
 
 
 @inlined
-def _two_nearest(tile: Floats, centres: Floats, exact: bool) -> tuple[Pack, Pack, Pack]:
+def two_nearest(tile: Floats, centres: Floats, exact: bool) -> Contest:
     found, last = (splat(0), splat(math.inf), splat(math.inf)), len(centres) - 1
     for centre in range(0, last + 1, 2):
         other = min(centre + 1, last)
         squares, other_squares = squares_to_two(tile, centres[centre], centres[other], exact)
-        found = _challenged(found, centre, squares)
+        found = challenged(found, centre, squares)
         if other > centre:
-            found = _challenged(found, other, other_squares)
+            found = challenged(found, other, other_squares)
     return found
 
 
 @inlined
-def _challenged(
-    found: tuple[Pack, Pack, Pack], centre: int, squares: Pack
-) -> tuple[Pack, Pack, Pack]:
+def challenged(found: Contest, centre: int, squares: Pack) -> Contest:
     """Update each row's nearest centre, its least square and its second least."""
     winner, least, second = found
     second = minimum(maximum(least, squares), second)
     return where(squares < least, centre, winner), minimum(squares, least), second
 
 
+@method
+def contest(scratch: Any, centres: Floats) -> Contest:
+    """Find the nearest centre of each row in the tile.
+
+    The least square may be overstated and the second understated, to within `slack` or more.
+    """
+    return two_nearest(scratch.tile, centres, False)
+
+
 @inlined
-def _relabel_tile(tile: Floats, centres: Floats, travel: Floats, rows: Ints, leads: Leads) -> None:
-    p = centres.shape[1]
-    winner, least, second = _two_nearest(tile, centres, False)
-    if any_lane(second <= least * (1 + slack(p))):
-        winner, least, second = _two_nearest(tile, centres, True)
+def _relabel_tile(scratch: Any, centres: Floats, travel: Floats, rows: Ints, leads: Leads) -> None:
+    p, tile = centres.shape[1], scratch.tile
+    winner, least, second = contest(scratch, centres)
+    if any_lane(~(second > least * (1 + slack(p)))):
+        winner, least, second = two_nearest(tile, centres, True)
     store(tile, p + 1, 0, winner)
     store(tile, p + 2, 0, sqrt(second) * (1 - slack(p)) - sqrt(least) * (1 + slack(p)))
     for lane in range(rows.size):

@@ -13,27 +13,30 @@ from rcluster._algorithms.assignment.elkan import sweep_elkan
 from rcluster._algorithms.assignment.hamerly import (
     Leads,
     add_travel_kernel,
-    new_scratch,
     slack,
     sweep_cost,
     sweep_hamerly_kernel,
 )
-from rcluster._algorithms.assignment.quantisation import frame_around, tile_order
+from rcluster._algorithms.assignment.quantisation import Codes, frame_around, new_codes, tile_order
+from rcluster._algorithms.assignment.single_contest import scratch_for, single_centres
 from rcluster._algorithms.assignment.yinyang import (
     new_batch,
     new_screen,
     screening_cost,
     sweep_yinyang,
+    takes_bytes,
 )
 from rcluster._algorithms.shards.ranges import Ranges
 from rcluster._algorithms.shards.source import Shard
 from rcluster._algorithms.shards.transforms import Points, SparsePoints, Transform, squares_between
 from rcluster._runtime.arrays import Floats
+from rcluster._runtime.memory import has_room
 from rcluster._runtime.tile_product import WIDTH
 
 AUTO, LLOYD, HAMERLY, ELKAN = range(4)
 
 _MOST_GROUPS = 16
+_CODE_BYTES = 56  # for a row, beside one for each variable
 _MOST_UNSCREENED = 8  # so few centres do not repay rounding a row, and get a bound each
 
 
@@ -45,6 +48,7 @@ class Plan(NamedTuple):
     method: int
     ranges: Ranges
     most_groups: int
+    keeps_codes: bool = False  # in int8, from one sweep to the next
 
 
 def new_plan(transform: Transform, ranges: Ranges, method: int) -> Plan:
@@ -75,6 +79,8 @@ class _LeadingLabels:
         self._seen, self._travel = centres, np.zeros(len(centres))
         self._skips, n = plan.method != LLOYD, shard.reader.shape[0]
         self._sparse_width = shard.width if shard.is_sparse else 0
+        if not shard.is_sparse:
+            self._frame = frame_around(centres, plan.ranges.lows, plan.ranges.highs)
         self.values, self._safe_travel = np.zeros(n, np.int32), np.zeros(n * self._skips)
 
     def towards(self, centres: Floats) -> Relabeller:
@@ -94,7 +100,7 @@ class _LeadingLabels:
         def relabel(points: Points, span: slice) -> int:
             count = span.stop - span.start
             return k * sweep_hamerly_kernel(
-                points, centres, travel, leads(span), new_scratch(p), 0, count
+                points, centres, travel, leads(span), scratch_for(p, singles), 0, count
             )
 
         def relabel_sparse(points: SparsePoints, span: slice) -> int:
@@ -102,6 +108,7 @@ class _LeadingLabels:
             return k * sparse_search.sweep_sparse(points, prepared, travel, leads(span), scratch)
 
         if not self._sparse_width:
+            singles = single_centres(centres, self._frame)
             return Relabeller(relabel, needs_rows, sweep_cost(1, p, k), by_rows=False)
         prepared = sparse_search.sparse_centres(centres)
         cost = sparse_search.sparse_cost(self._sparse_width, k)
@@ -112,7 +119,9 @@ class _BoundedLabels:
     """Labels with a bound for each centre, or for each group of centres."""
 
     def __init__(self, plan: Plan, centres: Floats, n: int) -> None:
-        self.plan, self._seen, groups = plan, centres, (k := len(centres))
+        (k, p), self.plan, self._seen = centres.shape, plan, centres
+        groups = k
+        self._codes: Codes | None = None
         self._frame = frame_around(centres, plan.ranges.lows, plan.ranges.highs)
         few = plan.method == AUTO and k <= min(_MOST_UNSCREENED, plan.most_groups)
         self._each_bounded = few or plan.method == ELKAN
@@ -120,6 +129,8 @@ class _BoundedLabels:
             tiles = -(-k // WIDTH)
             self._order, self._tiles_in_group = tile_order(centres), -(-tiles // plan.most_groups)
             groups = -(-tiles // self._tiles_in_group)
+            if plan.keeps_codes and takes_bytes(p) and has_room(2 * n * (p + _CODE_BYTES)):
+                self._codes = new_codes(n, p, as_bytes=True)
         self.values, lower = np.zeros(n, np.int32), np.zeros((n, groups), np.float32)
         self._bounds = Bounds(self.values, np.full(n, np.inf), lower)
 
@@ -152,7 +163,11 @@ class _BoundedLabels:
         return lambda points, span: sweep_elkan(points, wide, halves, drift, unit, self._part(span))
 
     def _by_screening(self, centres: Floats, drift: Floats) -> Callable[[Points, slice], int]:
+        codes = self._codes
         screen = new_screen(centres, self._frame, self._order, self._tiles_in_group, drift)
         return lambda points, span: sweep_yinyang(
-            points, screen, self._part(span), new_batch(screen, *points.rows.shape)
+            points,
+            screen,
+            self._part(span),
+            new_batch(screen, *points.rows.shape, codes and codes.part(span)),
         )

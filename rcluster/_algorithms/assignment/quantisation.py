@@ -25,7 +25,7 @@ from rcluster._runtime.simd import (
     sum_of_lanes,
     unsigned,
 )
-from rcluster._runtime.tile_product import BYTES_AT_ONCE, UNSIGNED_SHIFT, WIDTH
+from rcluster._runtime.tile_product import BYTES_AT_ONCE, WIDTH, unsigned_shift
 
 _FLOAT32_ROUNDING = 2.0**-24
 _UNDERFLOW = 1e-17  # covers what products of tiny offsets lose in float32
@@ -65,6 +65,12 @@ class Codes(NamedTuple):
     norms: Floats  # squared, and lowered to cover the rounding in a product
     residuals: Floats
     line: Floats  # working space
+    largest: int  # of the bytes
+    shift: int  # that the centres' bytes have
+
+    def part(self, span: slice) -> "Codes":
+        """View some of the rows."""
+        return Codes(*(array[span] for array in self[:5]), *self[5:])  # type: ignore[arg-type, call-arg]
 
 
 class CentreTiles(NamedTuple):
@@ -78,13 +84,13 @@ class CentreTiles(NamedTuple):
     places: Ints  # the place of each centre
 
 
-def new_codes(count: int, p: int, as_bytes: bool) -> Codes:
+def new_codes(count: int, p: int, as_bytes: bool, of_centres: bool = False) -> Codes:
     """Allocate room for `count` rows."""
     codes = _aligned((count, padded(p)), np.int8 if as_bytes else np.float32)
     scales, sums = np.zeros(count, np.float32), np.zeros(count, np.int32)
-    return Codes(
-        codes, scales, sums, np.zeros(count), np.zeros(count), aligned_zeros(1, padded(p))[0]
-    )
+    line, shift = aligned_zeros(1, padded(p))[0], unsigned_shift() if as_bytes else 0
+    largest = shift - 1 if of_centres else _LARGEST_BYTE
+    return Codes(codes, scales, sums, np.zeros(count), np.zeros(count), line, largest, shift)
 
 
 def tile_order(centres: Floats) -> Ints:
@@ -117,7 +123,7 @@ def new_centre_tiles(centres: Floats, order: Ints, frame: Frame, as_bytes: bool)
         members=order,
         places=order.argsort(),
     )
-    _fill_tiles(points_of(centres), frame, new_codes(1, p, as_bytes), tiled)
+    _fill_tiles(points_of(centres), frame, new_codes(1, p, as_bytes, of_centres=True), tiled)
     return tiled
 
 
@@ -130,7 +136,7 @@ def encode(points: Points, i: int, frame: Frame, out: Codes, slot: int) -> None:
         offsets = minimum(maximum(offsets, -1), 1)
         store(out.line, start, offsets)
         largest = maximum(abs(offsets), largest)
-    out.scales[slot] = -smallest_lane(0 - largest) / _LARGEST_BYTE if as_bytes else 1
+    out.scales[slot] = -smallest_lane(0 - largest) / out.largest if as_bytes else 1
     scale = float(out.scales[slot])
     inverse, sums, norms, errors = 1 / scale, splat(0), splat(0), splat(0)
     for start in range(0, p, LANES):
@@ -145,15 +151,24 @@ def encode(points: Points, i: int, frame: Frame, out: Codes, slot: int) -> None:
     residual = _UNDERFLOW + 2 * _FLOAT32_ROUNDING * math.sqrt(norm)
     if as_bytes:
         residual += math.sqrt(sum_of_lanes(errors))
-        out.sums[slot] = -UNSIGNED_SHIFT * sum_of_lanes(sums)
+        out.sums[slot] = -out.shift * sum_of_lanes(sums)
     out.norms[slot] = norm * (1 - (16 if as_bytes else p + 16) * _FLOAT32_ROUNDING)
     out.residuals[slot] = residual
+
+
+@inlined
+def copy_code(source: Codes, i: int, out: Codes, slot: int) -> None:
+    """Copy row `i` into `slot`."""
+    theirs, ours = source.codes[unsigned(i)], out.codes[unsigned(slot)]
+    for j in range(unsigned(ours.size)):
+        ours[j] = theirs[j]
+    out.scales[slot], out.sums[slot] = source.scales[i], source.sums[i]
+    out.norms[slot], out.residuals[slot] = source.norms[i], source.residuals[i]
 
 
 @kernel
 def _fill_tiles(centres: Points, frame: Frame, codes: Codes, tiled: CentreTiles) -> None:
     _, steps, _, depth = tiled.values.shape
-    shift = UNSIGNED_SHIFT if depth > 1 else 0
     for place, centre in enumerate(tiled.members):
         tile, lane = divmod(place, WIDTH)
         encode(centres, centre, frame, codes, 0)
@@ -162,7 +177,7 @@ def _fill_tiles(centres: Points, frame: Frame, codes: Codes, tiled: CentreTiles)
         for step in range(steps):
             for part in range(depth):
                 code = codes.codes[0, unsigned(step * depth + part)]
-                tiled.values[tile, unsigned(step), lane, unsigned(part)] = float(code) + shift
+                tiled.values[tile, unsigned(step), lane, unsigned(part)] = float(code) + codes.shift
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:

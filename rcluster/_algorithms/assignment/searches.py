@@ -28,10 +28,12 @@ GREATEST_SQUARE = 1e300
 
 
 @singledispatch
-def search(shard: Shard, transform: Transform, codebook: Codebook, m: int) -> tuple[Ints, Floats]:
+def search(
+    shard: Shard, transform: Transform, codebook: Codebook, m: int, strict: bool = False
+) -> tuple[Ints, Floats]:
     """Return each row's `m` nearest centres and its squared distances to them, both (n, m).
 
-    Raise `UnusableRow` for some row if any of those is missing or overflows.
+    If `strict`, raise `UnusableRow` for some row if any of those is missing or overflows.
     """
     n = shard.reader.shape[0]
     labels, squares = np.zeros((n, m), np.int32), np.empty((n, m))
@@ -45,7 +47,7 @@ def search(shard: Shard, transform: Transform, codebook: Codebook, m: int) -> tu
         codebook.nearest(points, own)
         for rank in range(m):
             found[:, rank] = codebook.squares(points, np.ascontiguousarray(own[:, rank]))
-        if not found.max() < GREATEST_SQUARE:
+        if strict and not found.max() < GREATEST_SQUARE:
             raise UnusableRow(block.first + int((found < GREATEST_SQUARE).all(axis=1).argmin()))
         return 0
 

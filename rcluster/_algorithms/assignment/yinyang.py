@@ -27,6 +27,7 @@ from rcluster._algorithms.assignment.quantisation import (
     CentreTiles,
     Codes,
     Frame,
+    copy_code,
     encode,
     new_centre_tiles,
     new_codes,
@@ -67,6 +68,7 @@ class Batch(NamedTuple):
     """One thread's working space: the rows whose bounds have failed."""
 
     codes: Codes
+    known: Codes  # of all the rows, or of none; a scale of 0 is yet to be found
     rows: Ints
     squares: Floats  # to each row's best centre so far
     listed: Ints  # the places in the batch that must meet the group in hand
@@ -75,12 +77,16 @@ class Batch(NamedTuple):
     products: NDArray[np.float32]
 
 
+def takes_bytes(p: int) -> bool:
+    """Tell whether rows of `p` variables are screened in int8."""
+    return _BYTES_FROM_VARIABLES <= p <= MOST_BYTES_IN_ROW and has_byte_products()
+
+
 def new_screen(
     centres: Floats, frame: Frame, order: Ints, tiles_in_group: int, drift: Floats
 ) -> Screen:
     """Prepare `centres`, which have moved by `drift`, in tiles of this `order`."""
     k, p = centres.shape
-    as_bytes = _BYTES_FROM_VARIABLES <= p <= MOST_BYTES_IN_ROW and has_byte_products()
     most = np.maximum.reduceat(drift[order], range(0, k, WIDTH * tiles_in_group))
     group_drift = np.nextafter(
         np.minimum(most, FARTHEST).astype(np.float32),
@@ -88,7 +94,7 @@ def new_screen(
         where=most > 0,
         out=np.zeros(most.size, np.float32),
     )
-    tiled = new_centre_tiles(centres, order, frame, as_bytes)
+    tiled = new_centre_tiles(centres, order, frame, takes_bytes(p))
     return Screen(in_packs(centres), frame, tiled, tiles_in_group, drift, group_drift)
 
 
@@ -97,14 +103,17 @@ def screening_cost(p: int, k: int) -> float:
     return k * (p + 30) / 2 + 5000
 
 
-def new_batch(screen: Screen, n: int, p: int) -> Batch:
-    """Allocate working space for up to `n` rows of `p` variables."""
+def new_batch(screen: Screen, n: int, p: int, known: Codes | None = None) -> Batch:
+    """Allocate working space for `n` rows of `p` variables, whose codes may be `known`."""
     as_bytes = screen.tiled.values.itemsize == 1
     size = min(n, _MOST_IN_BATCH, max(_FEWEST_IN_BATCH, _BATCH_BYTES // (p if as_bytes else 4 * p)))
     rows, listed = np.zeros((2, size + ROWS), np.int64)
     products = np.zeros((ROWS + 1, WIDTH), np.float32)
     squares, limits, leasts = np.zeros((3, size))
-    return Batch(new_codes(size, p, as_bytes), rows, squares, listed, limits, leasts, products)
+    codes = new_codes(size, p, as_bytes)
+    return Batch(
+        codes, known or codes.part(slice(0)), rows, squares, listed, limits, leasts, products
+    )
 
 
 @kernel
@@ -137,7 +146,12 @@ def _admit(points: Points, screen: Screen, bounds: Bounds, batch: Batch, i: int,
     if bounds.upper[i] < weakest:
         return 0
     batch.rows[slot] = i
+    if batch.known.scales.size and batch.known.scales[i]:
+        copy_code(batch.known, i, batch.codes, slot)
+        return 1
     encode(points, i, screen.frame, batch.codes, slot)
+    if batch.known.scales.size:
+        copy_code(batch.codes, slot, batch.known, i)
     return 1
 
 

@@ -40,7 +40,9 @@ class Data(NamedTuple):
         plan = new_plan(self.transform, self.ranges, method)
         affordable = 2 + _SPARE_BOUND_BYTES // (4 * self.source.shape[0])
         groups = plan.most_groups if self.source.is_in_memory else min(plan.most_groups, affordable)
-        return plan._replace(most_groups=groups)
+        return plan._replace(
+            most_groups=groups, keeps_codes=self.source.is_in_memory and method == AUTO
+        )
 
     def sum_form(self, n: int) -> FixedPoint:
         """Return the format for the totals of `n` weighted rows, and of their weights."""

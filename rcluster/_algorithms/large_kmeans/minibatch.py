@@ -49,8 +49,8 @@ def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
 def absorbed(data: Data, batch: Taken, codebook: Codebook, masses: Floats) -> Running:
     """Move each centre to the mean of its mass and of its rows in a `batch` of `data`.
 
-    The strain is the share of the batch's cost that comes of its means lying apart from the centres
-    (Ward's cost of joining the two), beyond what chance explains.
+    The strain is the share of the cost then left that comes of joining the two (Ward's cost),
+    beyond what chance explains.
     """
     (_, rows, weights), centres = batch, codebook.centres.copy()
     shard = in_memory(rows, weights).shard
@@ -66,8 +66,10 @@ def absorbed(data: Data, batch: Taken, codebook: Codebook, masses: Floats) -> Ru
     steps = shares[:, None] * ((means.values - before) + means.rests)
     centres[met] = after = data.as_centres(before + steps, otherwise=before)
     cost = float((squares[:, 0] * weights).sum())
-    joining = (means.weights * (1 - shares) * squares_between(means.values, before)).sum()
-    strain = joining / cost - _CHANCE * met.size / np.count_nonzero(weights) if cost else 0.0
+    apart = means.weights * squares_between(means.values, before)
+    joining = float((apart * (1 - shares)).sum())
+    left = max(cost - apart.sum(), 0) + joining
+    strain = joining / left - _CHANCE * met.size / np.count_nonzero(weights) if left else 0.0
     mean_square = cost / float(means.weights.sum())
     return Running(centres, masses, mean_square, squares_between(after, before).sum(), strain)
 

@@ -4,12 +4,11 @@ By the triangle inequality, a row's cost is at least that of its rounded copy le
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rcluster._algorithms.assignment.hamerly import squares_to_two
 from rcluster._algorithms.distance.spaces import EUCLIDEAN, ClusterRows, CompleteRows
 from rcluster._algorithms.medoids.state import EPSILON
 from rcluster._runtime.arrays import Floats
@@ -19,18 +18,26 @@ from rcluster._runtime.simd import (
     Pack,
     aligned_zeros,
     load,
+    load_singles,
     maximum,
     minimum,
+    multiply_add,
     rounded_lanes,
     splat,
+    splat_single,
     sqrt,
     store,
     sum_of_lanes,
+    unsigned,
+    widened,
 )
 from rcluster._runtime.threads import run_blocks
 
+_Singles: TypeAlias = NDArray[np.float32]
+
 _LARGEST_CODE = 2**15 - 1
 _FEWEST_VALUES, _FEWEST_SAMPLES = 2**19, 12  # measured: with fewer, the copy does not repay itself
+_LOST = 0.51  # of a step: by rounding a row, and a medoid to float32
 _ROWS_IN_RANGE = 4096
 _CODING_COST = 60
 
@@ -51,16 +58,23 @@ class Coarse(NamedTuple):
         # Cutting off the medoids as well brings no row farther from one.
         with np.errstate(over="ignore"):
             placed = np.clip((medoids.T - self.origin) / self.step, -_LARGEST_CODE, _LARGEST_CODE)
-        placed = np.ascontiguousarray(placed)
+        placed = np.ascontiguousarray(placed, np.float32)
 
         def add(start: int, stop: int) -> None:
             sums.append(
-                _total(self.codes[start:stop], placed, self.metric, aligned_zeros(p, LANES))
+                _total(
+                    self.codes[start:stop],
+                    placed,
+                    self.metric,
+                    aligned_zeros(p, LANES // 2).view(np.float32),
+                )
             )
 
-        run_blocks(add, packs, 2 * self.codes.size * len(placed))
-        n, lost = packs * LANES, 0.501 * (math.sqrt(p) if self.metric == EUCLIDEAN else p)
-        return (sum(sums) * (1 - 4 * (n + p) * EPSILON) - n * lost) * self.step > total
+        run_blocks(add, packs, 3 * self.codes.size * len(placed) // 2)
+        n, lost = packs * LANES, _LOST * (math.sqrt(p) if self.metric == EUCLIDEAN else p)
+        return (
+            sum(sums) * (1 - 4 * n * EPSILON - (p + 8) * 2.0**-23) - n * lost
+        ) * self.step > total
 
 
 def coarse_copy(rows: ClusterRows, samples: int) -> Coarse | None:
@@ -89,26 +103,24 @@ def _encode(columns: Floats, out: Coarse, start: int, stop: int) -> None:
 
 
 @kernel
-def _total(codes: NDArray[np.int16], medoids: Floats, metric: int, tile: Floats) -> float:
+def _total(codes: NDArray[np.int16], medoids: _Singles, metric: int, tile: _Singles) -> float:
     totals, last = splat(0), len(medoids) - 1
     for pack in range(len(codes)):
         for variable in range(len(tile)):
-            store(tile, variable, 0, load(codes[pack], variable, 0))
-        least = splat(math.inf)
+            store(tile, variable, 0, load_singles(codes[pack], variable, 0))
+        least = splat_single(math.inf)
         for slot in range(0, last + 1, 2):
             first, other = medoids[slot], medoids[min(slot + 1, last)]
-            if metric == EUCLIDEAN:
-                sums, other_sums = squares_to_two(tile, first, other, False)
-            else:
-                sums, other_sums = _gaps_to(tile, first), _gaps_to(tile, other)
+            sums = other_sums = splat_single(0)
+            for variable in range(len(tile)):
+                values, j = load_singles(tile, variable, 0), unsigned(variable)
+                sums = _plus_term(sums, values - first[j], metric)
+                other_sums = _plus_term(other_sums, values - other[j], metric)
             least = minimum(minimum(sums, other_sums), least)
-        totals = totals + (sqrt(least) if metric == EUCLIDEAN else least)
+        totals = totals + widened(sqrt(least) if metric == EUCLIDEAN else least)
     return sum_of_lanes(totals)
 
 
 @inlined
-def _gaps_to(tile: Floats, medoid: Floats) -> Pack:
-    total = splat(0)
-    for variable in range(medoid.size):
-        total = total + abs(load(tile, variable, 0) - medoid[variable])
-    return total
+def _plus_term(total: Pack, gap: Pack, metric: int) -> Pack:
+    return multiply_add(gap, gap, total) if metric == EUCLIDEAN else total + abs(gap)

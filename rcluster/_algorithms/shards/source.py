@@ -22,7 +22,7 @@ from rcluster._runtime.threads import WORTH_THREADS, run_blocks
 _Result = TypeVar("_Result")
 
 VALUES_IN_BLOCK = 2**19
-_FEWEST_IN_BLOCK = 512
+_FEWEST_IN_BLOCK, _ROWS_IN_WIDE_BLOCK = 512, 3072
 _READ_COST, _DECODING_COST = 20, 100
 
 
@@ -198,7 +198,9 @@ def _take(shard: Shard, wanted: Ints) -> list[Taken]:
 
 
 def _block_length(p: int) -> int:
-    return max(_FEWEST_IN_BLOCK, VALUES_IN_BLOCK // p)
+    return max(
+        _FEWEST_IN_BLOCK, VALUES_IN_BLOCK // p, min(_ROWS_IN_WIDE_BLOCK, 4 * VALUES_IN_BLOCK // p)
+    )
 
 
 def _as_compiled(rows: Any, by_rows: bool) -> Any:
