@@ -36,8 +36,8 @@ test-gpu: $(GPU_ENV)/.installed
 	$(GPU_ENV)/bin/python -m pytest tests/gpu/test_device.py
 
 test-interpreter: $(GPU_ENV)/.installed
-	TRITON_INTERPRET=1 $(GPU_ENV)/bin/python -m pytest tests/gpu/test_device.py
-	$(GPU_ENV)/bin/python -m pytest tests/gpu/test_compiling.py
+	TRITON_INTERPRET=1 $(GPU_ENV)/bin/python -m pytest -n 2 tests/gpu/test_device.py
+	$(GPU_ENV)/bin/python -m pytest -n 2 tests/gpu/test_compiling.py
 
 benchmark-gpu: $(GPU_ENV)/.installed
 	$(GPU_ENV)/bin/python -m pip install --quiet flash-kmeans pillow scikit-learn
@@ -57,7 +57,7 @@ $(PLATFORMS)/%/python: scripts/python_for_%.sh pyproject.toml
 
 $(GPU_ENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(GPU_ENV)
-	$(GPU_ENV)/bin/python -m pip install --quiet --editable ".[gpu,dask,parquet]" pytest "torch==$(TORCH)"
+	$(GPU_ENV)/bin/python -m pip install --quiet --editable ".[gpu,dask,parquet]" pytest pytest-xdist "torch==$(TORCH)"
 	touch $@
 
 .venv/bin/python:

@@ -19,6 +19,7 @@ nav:
   - Home: README.md
   - Using it:
       - docs/guide.md
+      - docs/functions.md
       - docs/from-r.md
       - docs/differences.md
       - docs/gallery.md
@@ -30,11 +31,15 @@ nav:
       - The CLARA tutorial: vignettes/clara_tutorial.md
       - PAM against CLARA: vignettes/clara_exercise.md
       - k-means: vignettes/kmeans_usarrests.md
+      - Distances and trees: vignettes/distances_and_trees.md
+      - Choosing and judging: vignettes/choosing_and_judging.md
+      - Components: vignettes/components.md
       - Mixed data: vignettes/mixed_data.md
       - Beyond k-means: vignettes/beyond_kmeans.md
       - A whole analysis: vignettes/whole_analysis.md
       - Validating a migration: vignettes/validate_a_migration.md
       - k-means at scale: vignettes/kmeans_at_scale.md
+      - Segments in production: vignettes/segments_in_production.md
   - Reference: reference.md
   - About:
       - docs/speed.md

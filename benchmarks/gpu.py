@@ -1,9 +1,11 @@
 """large_kmeans on a CUDA device, beside flash-kmeans: ``python -m benchmarks.gpu``."""
 
+import timeit
 import warnings
 from collections.abc import Iterator
 
 import numpy as np
+import psutil
 import torch
 from flash_kmeans import batch_kmeans_Euclid
 
@@ -47,14 +49,26 @@ def race(name: str, x: np.ndarray, k: int, target: float) -> Race:
     return Race(task, "flash-kmeans", *times, target, agrees)
 
 
+def larger_than_the_card(k: int = 1000) -> Race:
+    """Race rows that must be sent again for every pass against sending them alone."""
+    piece = embeddings(1_000_000, 128, 0)
+    x = np.tile(piece, (1 + torch.cuda.mem_get_info()[1] // piece.nbytes, 1))
+    pinned, start = torch.tensor(piece).pin_memory(), distinct_rows(piece, k)
+    sending = seconds(lambda: pinned.cuda()) * len(x) / len(piece) * (ITERATIONS + 4)
+    taken = timeit.timeit(lambda: ours(x, start), number=1)
+    return Race(f"embeddings {len(x):,} x 128, streamed", "the bus", sending, taken, None, True)
+
+
 def races() -> Iterator[Race]:
-    """Yield every race, and last the run from the host against its limit of a second."""
+    """Yield every race, then the run from the host against a second, and one beyond the card."""
     x = embeddings(10_000_000, 128, 0)
     yield race("embeddings", x, 1000, 2)
     yield race("patches", patches(), 512, 2)
     yield race("noise", noise(2_000_000, 128, 0), 1000, 1)
     start = distinct_rows(x, 1000)
     yield Race("embeddings from the host", "the limit", 1, seconds(lambda: ours(x, start)), 1, True)
+    if psutil.virtual_memory().available > 1.3 * torch.cuda.mem_get_info()[1]:
+        yield larger_than_the_card()
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def clara(r: RSession, seed: int) -> Iterator[Race]:
     """Race clara against R."""
     for n, options, target in (
         (60_000, {}, 10),
-        (1_000_000, {}, 15),
+        (1_000_000, {}, 25),
         (60_000, {"sampsize": 500}, 20),
     ):
         task = f"`clara`, {n:,} x 10, k = 10, 50 samples" + " of 500" * bool(options)

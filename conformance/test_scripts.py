@@ -198,3 +198,15 @@ def test_the_other_methods_replay_and_their_draft_passes(validate, tmp_path):
         assert status == 0, text
     for name in ("NbClust", "PCA", "rect_hclust", "entanglement", "fanny", "dbscan", "Mclust"):
         assert f"rc.{name}(" in draft.read_text()
+
+
+VIGNETTES = Path(__file__).parents[1] / "vignettes"
+PAIRED = sorted(path.stem for path in VIGNETTES.glob("*.R") if path.with_suffix(".py").exists())
+
+
+@pytest.mark.parametrize("name", PAIRED)
+def test_each_vignette_is_the_port_of_its_r_script(validate, tmp_path, name):
+    status, text = validate(
+        *(shutil.copy(VIGNETTES / f"{name}.{s}", tmp_path) for s in ("R", "py"))
+    )
+    assert status == 0, text

@@ -16,6 +16,8 @@ def render(script: Path) -> str:
     printed = subprocess.check_output([sys.executable, script], text=True)
     figures = sorted(set(script.parent.glob("output/*.png")) - earlier)
     parts = [f"# {script.name}", f"```python\n{script.read_text(encoding='utf-8')}```"]
+    if (original := script.with_suffix(".R")).exists():
+        parts += ["## In R", f"```r\n{original.read_text(encoding='utf-8')}```"]
     parts += ["## Output", f"```text\n{printed}```"]
     return "\n\n".join(parts + [f"![{path.stem}](output/{path.name})" for path in figures])
 

@@ -70,7 +70,6 @@ def test_kmeans_at_scale(run, monkeypatch):
         assert better > worse + 0.3
 
 
-@pytest.mark.filterwarnings("ignore:The Hopkins statistic")
 def test_the_whole_analysis(run):
     names = run("whole_analysis")
     assert names["tendency"].hopkins_stat > 0.75
@@ -79,6 +78,37 @@ def test_the_whole_analysis(run):
     assert table["corrected_rand"].between(0.5, 0.7).all()
     assert table["within_cluster_ss"].idxmin() == "k-means"
     assert len(list(names["OUTPUT"].glob("*.png"))) == 3
+
+
+def test_distances_and_trees(run):
+    names = run("distances_and_trees")
+    assert names["faithfulness"].idxmax() == "average"
+    assert names["likeness"]["pearson"] < 0.9 < names["likeness"]["manhattan"]
+    assert names["after"] < names["before"]
+
+
+def test_choosing_and_judging(run):
+    names = run("choosing_and_judging")
+    assert names["k"] == 4
+    assert (names["table"]["chosen"] > names["table"]["one more"]).all()
+
+
+def test_components(run):
+    names = run("components")
+    assert names["eigenvalues"].iloc[1, 2] == pytest.approx(500 / 6, abs=1)
+    assert names["gap"] < 1e-10
+
+
+def test_segments_in_production(run, monkeypatch):
+    monkeypatch.setenv("ROWS", "40000")
+    names = run("segments_in_production")
+    found = names["fit"].centers_unscaled.sort_values("basket")
+    np.testing.assert_allclose(found, names["HABITS"].sort_values("basket"), rtol=0.05)
+    assert names["model"].stat().st_size < 2048
+    assert names["labelled"]["distance"].idxmax() == 7
+    assert names["labelled"]["segment"].equals(
+        names["fit"].predict(names["week"]).rename("segment")
+    )
 
 
 def test_pam_on_mixed_data(run):

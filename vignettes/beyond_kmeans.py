@@ -6,7 +6,7 @@
 - `Mclust` finds groups that are elongated, overlap or differ in spread, and chooses their number.
 - `dbscan` finds any shape, and noise, if the groups are separated and similarly dense.
 
-The comment above each statement is the R that it replaces.
+It is the port of beyond_kmeans.R.
 """
 
 from pathlib import Path
@@ -22,16 +22,13 @@ OUTPUT.mkdir(exist_ok=True)
 
 # %% Two tables whose groups are known: rings, bars and a blob amid noise; and three long groups.
 
-# data(multishapes)
 shapes = rc.data("multishapes")
-# set.seed(1); along <- rnorm(600, 0, 1); across <- rnorm(600, 0, 0.05) + rep(0:2, 200) / 2
 rc.set_seed(1)
 along, across = rc.rnorm(600, 0, 1), rc.rnorm(600, 0, 0.05) + np.arange(600) % 3 / 2
 long = pd.DataFrame({"x": along + across, "y": along - across, "shape": np.arange(600) % 3 + 1})
 
 # %% dbscan needs a radius. Take it from the knee of the distances to the fourth neighbour.
 
-# kNNdistplot(shapes[, 1:2], k = 4); abline(h = 0.15, lty = 2)
 knee = rc.kNNdistplot(shapes[["x", "y"]], k=4) + geom_hline(yintercept=0.15, linetype=2)
 knee.save(OUTPUT / "knee.png", verbose=False)
 
@@ -42,12 +39,12 @@ def partitions(rows: pd.DataFrame, k: int, eps: float) -> dict[str, rc.Partition
     """Cluster `rows` in six ways."""
     rc.set_seed(123)
     return {
-        "kmeans": rc.kmeans(rows, k, nstart=25),  # kmeans(rows, k, nstart = 25)
-        "hkmeans": rc.hkmeans(rows, k),  # hkmeans(rows, k)
-        "pam": rc.pam(rows, k),  # pam(rows, k)
-        "fanny": rc.fanny(rows, k, memb_exp=1.3),  # fanny(rows, k, memb.exp = 1.3)
-        "Mclust": rc.Mclust(rows),  # Mclust(rows)
-        "dbscan": rc.dbscan(rows, eps, minPts=5),  # dbscan(rows, eps, minPts = 5)
+        "kmeans": rc.kmeans(rows, k, nstart=25),
+        "hkmeans": rc.hkmeans(rows, k),
+        "pam": rc.pam(rows, k),
+        "fanny": rc.fanny(rows, k, memb_exp=1.3),
+        "Mclust": rc.Mclust(rows),
+        "dbscan": rc.dbscan(rows, eps, minPts=5),
     }
 
 
@@ -56,11 +53,11 @@ fits = {
     "shapes": partitions(shapes[["x", "y"]], 5, 0.15),
     "long": partitions(long[["x", "y"]], 3, 0.15),
 }
-# adjustedRandIndex(fit$cluster, table$shape)
 agreement = pd.DataFrame(
     {
         name: {
-            method: rc.adjustedRandIndex(fit, table["shape"]) for method, fit in fits[name].items()
+            method: rc.adjustedRandIndex(fit.cluster, table["shape"])
+            for method, fit in fits[name].items()
         }
         for name, table in tables.items()
     }
@@ -79,8 +76,6 @@ figure.save(OUTPUT / "beyond_kmeans.png", verbose=False)
 # %% A mixture also says which model it chose, and which rows it is unsure of.
 
 mixture = fits["long"]["Mclust"]
-# summary(mixture)
 print(mixture.summary())
-# fviz_mclust(mixture, "BIC"); fviz_mclust(mixture, "uncertainty")
 for what in ("BIC", "uncertainty"):
     rc.fviz_mclust(mixture, what).save(OUTPUT / f"mixture_{what}.png", verbose=False)

@@ -1,7 +1,7 @@
 """CLARA on 500 points: choose k, fit, read the result and plot it.
 
 This reproduces the analysis of Datanovia's tutorial "CLARA: clustering large data sets in R".
-The comment above each statement is the R that it replaces.
+It is the port of clara_tutorial.R.
 """
 
 from pathlib import Path
@@ -17,44 +17,31 @@ OUTPUT.mkdir(exist_ok=True)
 
 # %% Two groups of points. The seed gives the very numbers that R draws.
 
-# set.seed(1234)
 rc.set_seed(1234)
-# near <- cbind(rnorm(200, 0, 8), rnorm(200, 0, 8))
 near = np.column_stack([rc.rnorm(200, 0, 8), rc.rnorm(200, 0, 8)])
-# far <- cbind(rnorm(300, 50, 8), rnorm(300, 50, 8))
 far = np.column_stack([rc.rnorm(300, 50, 8), rc.rnorm(300, 50, 8)])
-# df <- rbind(near, far); dimnames(df) <- list(paste0("S", 1:500), c("x", "y"))
 df = pd.DataFrame(np.vstack([near, far]), [f"S{i}" for i in range(1, 501)], ["x", "y"])
-# head(df)
 print(df.head(6), end="\n\n")
 
 # %% How many clusters? The average silhouette width peaks at two.
 
-# fviz_nbclust(df, clara, method = "silhouette") + theme_classic()
 how_many = rc.fviz_nbclust(df, rc.clara, method="silhouette") + theme_classic()
 how_many.save(OUTPUT / "tutorial_nbclust.png", verbose=False)
 
 # %% CLARA runs PAM on 50 small samples and keeps the medoids that suit all the rows best.
 # It draws the samples from a generator of its own, so the seed above plays no part here.
 
-# res <- clara(df, 2, samples = 50, pamLike = TRUE)
 res = rc.clara(df, 2, samples=50, pamLike=True)
-# print(res)
 print(res, end="\n\n")
 
 # %% The components are pandas objects on the index of the data.
 
-# head(cbind(df, cluster = res$cluster), 4)
 print(df.assign(cluster=res.cluster).head(4), end="\n\n")
-# res$medoids
 print(res.medoids, end="\n\n")
-# head(res$clustering, 10)
 print(res.clustering.head(10), end="\n\n")
 
 # %% The clusters, on standardised axes, each inside the contour of a t distribution.
 
-# fviz_cluster(res, palette = c("#00AFBB", "#FC4E07"), ellipse.type = "t", geom = "point",
-#              pointsize = 1, ggtheme = theme_classic())
 clusters = rc.fviz_cluster(
     res,
     palette=["#00AFBB", "#FC4E07"],

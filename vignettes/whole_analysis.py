@@ -1,6 +1,6 @@
 """One whole analysis of the iris flowers: scale, tendency, choose k, three methods, compare.
 
-The comment above each statement is the R that it replaces.
+It is the port of whole_analysis.R.
 """
 
 from pathlib import Path
@@ -16,52 +16,42 @@ OUTPUT.mkdir(exist_ok=True)
 # %% Standardise, and see how many directions matter.
 
 iris = rc.data("iris")
-# x <- scale(iris[, -5])
 x = rc.scale(iris.drop(columns="Species"))
-# pca <- prcomp(x); summary(pca)
 pca = rc.prcomp(x)
 print(pca.summary(), end="\n\n")
 
 # %% Are there clusters at all? Hopkins' statistic is near 0.5 for uniform rows.
-# factoextra 2.0.0 miscomputes it a little, so a warning gives R's figure beside the right one.
+# factoextra 2.0.0 miscomputes it a little, and r_faults asks for its figure instead of the right one.
 
-# set.seed(123); tendency <- get_clust_tendency(x, n = 50, graph = FALSE)
 rc.set_seed(123)
-tendency = rc.get_clust_tendency(x, n=50, graph=False)
+with rc.options(r_faults=True):
+    tendency = rc.get_clust_tendency(x, n=50, graph=False)
 print("Hopkins:", round(tendency.hopkins_stat, 3))
 
 # %% The silhouette prefers two clusters, since two of the three species overlap.
 
-# widths <- fviz_nbclust(x, hcut)
 widths = rc.fviz_nbclust(x, rc.hcut)
 k = widths.data["y"].idxmax() + 1
-# library(patchwork); fviz_eig(pca, addlabels = TRUE) | widths
 ((rc.fviz_eig(pca, addlabels=True) | widths) & theme(figure_size=(9, 3.6))).save(
     OUTPUT / "iris_k.png"
 )
 
 # %% Ask each method for three all the same, to see which comes nearest to the species.
 
-# d <- dist(x); tree <- hclust(d, "ward.D2"); cor(d, cophenetic(tree))
 d = rc.dist(x)
 tree = rc.hclust(d, "ward.D2")
 faithfulness = pd.Series(d.values).corr(pd.Series(rc.cophenetic(tree).values))
 print("Cophenetic correlation:", round(faithfulness, 3), end="\n\n")
-# km <- kmeans(x, 3, nstart = 25)
 km = rc.kmeans(x, 3, nstart=25)
-# labels <- list(km$cluster, pam(x, 3)$clustering, cutree(tree, 3))
 labels = {"k-means": km.cluster, "PAM": rc.pam(x, 3).clustering, "Ward": rc.cutree(tree, 3)}
-# fviz_dend(tree, k = 3, rect = TRUE, show_labels = FALSE)
 rc.fviz_dend(tree, k=3, rect=True, show_labels=False).save(OUTPUT / "iris_tree.png", verbose=False)
-# fviz_cluster(km, x, geom = "point")
 rc.fviz_cluster(km, x, geom="point").save(OUTPUT / "iris_clusters.png", verbose=False)
 
 # %% Compare them, with each other and with the species.
 
-# table(km$cluster, cutree(tree, 3))
 print(pd.crosstab(labels["k-means"].rename("k-means"), labels["Ward"].rename("Ward")), end="\n\n")
-# sapply(labels, \(l) fpc::cluster.stats(d, l, as.integer(iris$Species))[figures])
+species = iris["Species"].cat.codes + 1
 figures = ["within_cluster_ss", "avg_silwidth", "dunn", "corrected_rand"]
-stats = {name: rc.cluster_stats(d, found, iris["Species"]) for name, found in labels.items()}
+stats = {name: rc.cluster_stats(d, found, species) for name, found in labels.items()}
 table = pd.DataFrame({f: {name: getattr(s, f) for name, s in stats.items()} for f in figures})
 print(table.round(3))

@@ -105,9 +105,9 @@ def large_kmeans(
         Called as ``callback(iteration, centres)`` after each move. Pass saved centres as `init`
         to resume.
     seed : int or numpy.random.Generator, optional
-    device : {"cpu", "cuda"}
-        "cuda" needs the extra ``gpu``, and also takes a CUDA tensor where it lies. It has been
-        tested under Triton's interpreter, but has not yet run on a GPU.
+    device : {"cpu", "cuda", "cuda:0", "cuda:1", ...}
+        A card needs the extra ``gpu`` and a C compiler. It also takes an array of torch or CuPy
+        where it lies. This has been tested under Triton's interpreter, but has not run on a GPU.
 
     Returns
     -------

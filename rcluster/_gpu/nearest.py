@@ -1,66 +1,151 @@
-"""Nearest centres on the device: screen on tensor cores, and settle rows in doubt exactly.
+"""Launching the kernels that find nearest centres. Only sending the centres waits for the card."""
 
-A float16 code lies within a measured residual of its row, and the float32 arithmetic within
-`_rounding` of the codes' distance. The triangle inequality then bounds the true distances.
-"""
+from typing import Any
 
-from typing import NamedTuple
-
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
-from rcluster._algorithms.assignment.methods import Plan
-from rcluster._algorithms.assignment.quantisation import Frame
-from rcluster._gpu.kernels import CENTRES_IN_TILE, code_length, screen, settle
-from rcluster._gpu.shards import DeviceBlock, to_device
-from rcluster._runtime.arrays import Floats
+from rcluster._algorithms.assignment.codebook import UNRELATED
+from rcluster._algorithms.assignment.quantisation import frame_around
+from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint
+from rcluster._gpu import label_kernels as labelling
+from rcluster._gpu.cards import Card
+from rcluster._gpu.label_kernels import SLOTS, WIDTH, DeviceCentres, Labelling
+from rcluster._gpu.row_kernels import (
+    EXACT,
+    MAGNIFIED,
+    MOST_DOMINANT,
+    DeviceCodes,
+    DeviceFrame,
+    DevicePoints,
+    DeviceTotals,
+    encode,
+    fill_squares,
+)
+from rcluster._gpu.shards import by_rows
+from rcluster._gpu.tiling import tiling_for
+from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.simd import padded
 
-_MAGNIFIED = 2.0**12  # keeps small offsets out of float16's subnormal range
-
-
-class Codes(NamedTuple):
-    """Rows in float16, in the units of a frame."""
-
-    codes: Tensor
-    norms: Tensor  # squared
-    residuals: Tensor
-
-
-def encode(values: Tensor, frame: Frame) -> Codes:
-    """Round transformed rows, and measure what that lost."""
-    p = values.shape[1]
-    offsets = (values - to_device(frame.origin[:p])).mul_(frame.unit).mul_(_MAGNIFIED)
-    codes = offsets.clamp(-_MAGNIFIED, _MAGNIFIED).half()
-    rounded = codes.double()
-    return Codes(
-        pad(codes, (0, code_length(p) - p)).contiguous(),
-        torch.linalg.vector_norm(rounded, dim=1).square(),
-        torch.linalg.vector_norm(offsets.sub_(rounded), dim=1),
-    )
+TALLIES = 4  # room for those of `label_kernels`, after the totals
+_DOMINANCE = 4  # a dominant column's usual size is so many times the length of all the lesser ones
+_CENTRES_IN_MEDIAN = 256
 
 
-class Centres:
-    """The centres of one sweep, on the device."""
+class Searcher:
+    """What stays the same while centres move: the frame, the tiling and the working space."""
 
-    def __init__(self, plan: Plan, frame: Frame, centres: Floats) -> None:
-        self.plan, self.values = plan, to_device(centres)
-        self._columns, self._exact = self.values.T.contiguous(), encode(self.values, frame)
-        # Tensor cores truncate as they add, which can cost twice what rounding does.
-        self._rounding = (code_length(centres.shape[1]) + 16) * 2.0**-22
-        spare = -len(centres) % CENTRES_IN_TILE
-        self._codes = pad(self._exact.codes, (0, 0, 0, spare))
-        lowered = self._exact.norms * (1 - self._rounding)
-        self._norms = pad(lowered.float(), (0, spare), value=torch.inf)
+    def __init__(self, card: Card, centres: Floats, lows: Floats, highs: Floats, rows: int) -> None:
+        """Prepare for blocks of so many `rows`, mostly between `lows` and `highs`."""
+        k, p = centres.shape
+        self.card, self.tiling = card, tiling_for(p, card.shared_bytes)
+        frame, dominant = frame_around(centres, lows, highs), dominant_columns(centres)
+        places = np.full(p, -1, np.int32)
+        places[dominant], self._dominant = np.arange(dominant.size), dominant.size
+        unit = [frame.unit * MAGNIFIED.value]
+        self._frame = DeviceFrame(*map(card.upload, (frame.origin, unit, places)))
+        count, ones = padded(k, WIDTH.value), self._new(max(k, p), torch.float64).fill_(1)
+        self._plain = self._new(p, torch.float64), ones, ones, ones
+        self._coded_centres, self._terms = self._new_codes(count), self._new(count, torch.float32)
+        self._idle = DeviceTotals(self._new(TALLIES, torch.int64), ones, 0, 0)
+        self._work = Labelling(
+            labels=self._new(0, torch.int32),
+            safe_travel=ones,
+            lengths=self._new(2, torch.int32),
+            pending=self._new(rows, torch.int32),
+            doubtful=self._new(rows, torch.int32),
+            limits=self._new(rows, torch.float64),
+            candidates=self._new(rows * SLOTS.value, torch.int32),
+            tallies=self._idle.totals,
+        )
 
-    def nearest(self, block: DeviceBlock, codes: Codes) -> Tensor:
-        """Return the labels that the definition gives the rows of `block`."""
-        labels, least, second = screen(codes.codes, self._codes, self._norms)
-        lowered = codes.norms * (1 - self._rounding)
-        doubt = 2 * self._rounding * (codes.norms + self._exact.norms[labels])
-        upper = (least + lowered + doubt).clamp(0).sqrt() + self._exact.residuals[labels]
-        lower = (second + lowered).clamp(0).sqrt() - self._exact.residuals.max()
-        unsure = (~(upper + 2 * codes.residuals < lower)).nonzero()[:, 0]
-        if len(unsure):
-            labels[unsure] = settle(block.values(self.plan.transform, unsure), self._columns)
+    def aimed_at(self, centres: Floats, travel: Floats) -> DeviceCentres:
+        """Send the centres, and round them in the place of the last ones."""
+        (k, p), values = centres.shape, self.card.upload(np.c_[centres, travel])
+        self._encode(DevicePoints(values, p + 1, 1, p, *self._plain), self._coded_centres, k)
+        aimed = DeviceCentres(values, k, self._coded_centres, self._terms, self._frame.unit)
+        labelling.fill_terms[by_rows(k, WIDTH)](aimed, self.tiling.length, **EXACT)
+        return aimed
+
+    def coded(self, points: DevicePoints) -> DeviceCodes:
+        """Round a block."""
+        self._encode(points, coded := self._new_codes(n := len(points.rows)), n)
+        return coded
+
+    def relabel(
+        self,
+        points: DevicePoints,
+        coded: DeviceCodes,
+        centres: DeviceCentres,
+        leads: tuple[Tensor, Tensor],
+        totals: DeviceTotals,
+    ) -> None:
+        """Bring a block's labels and safe travel up to date, and with them the `totals`."""
+        work = self._work._replace(
+            labels=leads[0], safe_travel=leads[1], tallies=totals.totals[-TALLIES:]
+        )
+        self._launch(points, coded, centres, work, totals, 0, True)
+
+    def ranked(self, points: DevicePoints, centres: DeviceCentres, m: int) -> Tensor:
+        """Return the `m` nearest centres of a block's rows, (m, n)."""
+        labels, coded = self._new((m, len(points.rows)), torch.int32), self.coded(points)
+        work = self._work._replace(labels=labels)
+        for rank in range(m):
+            self._launch(points, coded, centres, work, self._idle, rank, False)
         return labels
+
+    def _launch(
+        self,
+        points: DevicePoints,
+        coded: DeviceCodes,
+        centres: DeviceCentres,
+        work: Labelling,
+        totals: DeviceTotals,
+        rank: int,
+        fits: bool,
+    ) -> None:
+        n, (length, step, rows, stages) = len(points.rows), self.tiling
+        shared = points, coded, centres, work, totals, n, rank, length, step, self._dominant, fits
+        work.lengths.zero_()
+        labelling.admit[by_rows(n, labelling.ADMITTED_ROWS)](centres, work, n, points.p, fits)
+        labelling.screen[by_rows(n, rows)](
+            *shared, rows, num_warps=rows // 16, num_stages=stages, **EXACT
+        )
+        labelling.settle[by_rows(n, labelling.SETTLED_ROWS)](*shared, num_stages=2, **EXACT)
+
+    def _encode(self, points: DevicePoints, out: DeviceCodes, n: int) -> None:
+        encode[by_rows(n)](points, self._frame, out, n, self.tiling.length, **EXACT)
+
+    def _new_codes(self, n: int) -> DeviceCodes:
+        return DeviceCodes(
+            self._new((n, self.tiling.length), torch.float16),
+            self._new((n, MOST_DOMINANT.value), torch.float32),
+            *(self._new(n, torch.float64) for _ in range(3)),
+        )
+
+    def _new(self, shape: Any, dtype: torch.dtype) -> Tensor:
+        return torch.zeros(shape, dtype=dtype, device=self.card.device)
+
+
+def dominant_columns(centres: Floats) -> Ints:
+    """Return the few columns whose rounding in float16 would drown all the others."""
+    some = centres[:: 1 + len(centres) // _CENTRES_IN_MEDIAN]
+    sizes = np.median(np.abs(some - np.median(some, axis=0)), axis=0)
+    order = np.argsort(-sizes, kind="stable")
+    lesser = np.sqrt(np.square(sizes[order])[::-1].cumsum()[::-1])[1:]
+    dominates = (sizes[order[:-1]] > _DOMINANCE * lesser)[: MOST_DOMINANT.value]
+    return order[: np.flatnonzero(dominates).max(initial=-1) + 1]
+
+
+def new_totals(card: Card, form: FixedPoint, k: int) -> DeviceTotals:
+    """Allocate the totals of `k` clusters, and after them the tallies, to be fetched together."""
+    totals = torch.zeros(k * form.rounders.size + TALLIES, dtype=torch.int64, device=card.device)
+    return DeviceTotals(totals, card.upload(form.rounders), *form.rounders.shape)
+
+
+def squares_to(points: DevicePoints, centres: Tensor, labels: Tensor) -> Tensor:
+    """Return each row's squared distance to the one of `centres` that is its label."""
+    squares, n = centres.new_empty(len(labels)), len(labels)
+    fill_squares[by_rows(n)](points, centres, centres.stride(0), labels, squares, n, **EXACT)
+    return squares.masked_fill_(points.factors[:n] == 0, UNRELATED)

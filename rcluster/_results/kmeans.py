@@ -33,6 +33,7 @@ from rcluster._results.partition import Partition, has_rows, labels_on, partitio
 from rcluster._results.profile import KmeansProfile, profile_of
 from rcluster._results.silhouette import silinfo_in
 from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._sources.devices import on_device
 from rcluster._sources.opening import Rows, open_rows
 
 
@@ -177,18 +178,17 @@ class Kmeans(Partition):
     def _cluster_sizes(self) -> Any:
         return self._sizes
 
-    def _predict(self, newdata: Any) -> LabelVector:
-        rows = self._open(newdata, "newdata")
-        return labels_on(rows.names, self._model.labels(rows))
+    def _on(self, device: str, newdata: Any) -> Rows:
+        return on_device(open_rows(newdata, "newdata", like=self._schema), device)
 
-    def _nearest(self, newdata: Any, m: int) -> Nearest:
-        return self._model.nearest(self._open(newdata, "newdata"), m)
+    def _predict(self, newdata: Rows) -> LabelVector:
+        return labels_on(newdata.names, self._model.labels(newdata))
+
+    def _nearest(self, newdata: Rows, m: int) -> Nearest:
+        return self._model.nearest(newdata, m)
 
     def _nearest_rows(self, data: Any, m: int) -> pd.DataFrame:
-        return self._model.nearest_rows(self._open(data, "data"), m)
-
-    def _open(self, data: Any, name: str) -> Rows:
-        return open_rows(data, name, like=self._schema)
+        return self._model.nearest_rows(open_rows(data, "data", like=self._schema), m)
 
     @component
     def _model(self) -> CentreModel:

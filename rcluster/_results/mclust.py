@@ -211,7 +211,7 @@ class MclustFit(Partition, Called):
         rows, shares = self._posterior(newdata)
         return rows.carrying(shares, columns=self._numbers)
 
-    def predict(self, newdata: Any = None) -> Any:
+    def predict(self, newdata: Any = None) -> Any:  # type: ignore[override]
         """Label new rows, or else the fit's own, by their likeliest component.
 
         The result is R's ``predict(fit, newdata)$classification``; `predict_z` gives its ``$z``.

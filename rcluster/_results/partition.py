@@ -135,14 +135,14 @@ class Partition(Result):
         return self.plot() if self._has_plot() else None
 
     @overload
-    def predict(self, newdata: pd.DataFrame | pd.Series) -> pd.Series: ...
+    def predict(self, newdata: pd.DataFrame | pd.Series, *, device: str = ...) -> pd.Series: ...
     @overload
     def predict(
-        self, newdata: NDArray[Any] | Sequence[Any] | PathLike[str]
+        self, newdata: NDArray[Any] | Sequence[Any] | PathLike[str], *, device: str = ...
     ) -> NDArray[np.int64]: ...
     @overload
-    def predict(self, newdata: object) -> LabelVector: ...
-    def predict(self, newdata: Any) -> LabelVector:
+    def predict(self, newdata: object, *, device: str = ...) -> LabelVector: ...
+    def predict(self, newdata: Any, *, device: str = "cpu") -> LabelVector:
         """Label new rows by their nearest centre or medoid, under the fit's scaling and metric.
 
         Parameters
@@ -150,15 +150,17 @@ class Partition(Result):
         newdata : array-like of shape (m, n_variables)
             Columns are matched by name if both have names, and otherwise by position. Anything
             that `large_kmeans` reads will do.
+        device : str
+            For k-means, as in `large_kmeans`.
 
         Returns
         -------
         pandas.Series or ndarray
             Labels from 1 to k, on the index of `newdata` if it has one.
         """
-        return self._predict(self._as_eclust_had(newdata, "newdata"))
+        return self._predict(self._on(device, self._as_eclust_had(newdata, "newdata")))
 
-    def nearest(self, newdata: Any, m: int = 1) -> Nearest:
+    def nearest(self, newdata: Any, m: int = 1, *, device: str = "cpu") -> Nearest:
         """Find each row's `m` nearest centres or medoids, and its distances to them.
 
         Distances are in the fit's scaling and metric; for the cosine, ``sqrt(2 - 2 cos)``.
@@ -168,13 +170,16 @@ class Partition(Result):
         newdata : array-like of shape (n, n_variables)
             As in `predict`, whose label is the first here.
         m : int
+        device : str
+            As in `predict`.
 
         Returns
         -------
         Nearest
             The pair ``cluster, distance``.
         """
-        return self._nearest(self._as_eclust_had(newdata, "newdata"), count("m", m))
+        newdata = self._on(device, self._as_eclust_had(newdata, "newdata"))
+        return self._nearest(newdata, count("m", m))
 
     def nearest_rows(self, data: Any, m: int = 1) -> pd.DataFrame:
         """Find the `m` rows nearest to each centre or medoid, whichever cluster they are in.
@@ -235,6 +240,11 @@ class Partition(Result):
 
     def _nearest_rows(self, data: Any, m: int) -> pd.DataFrame:
         raise ValueError(_NO_CENTRES)
+
+    def _on(self, device: str, newdata: Any) -> Any:
+        if device != "cpu":
+            raise ValueError("only the centres of k-means can be used on another 'device'")
+        return newdata
 
     def _as_eclust_had(self, data: Any, name: str) -> Any:
         """Standardise rows, if that was done before the clusterer saw its own."""

@@ -2,6 +2,8 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 
@@ -43,3 +45,14 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
 def warn_of_repair(change: str) -> None:
     """Report a repaired fault of R that ``r_faults=True`` brings back."""
     warn(f"{change} Use rc.options(r_faults=True) to get R's result.", DiffersFromR)
+
+
+@contextmanager
+def needing_the_gpu_extra(subject: str) -> Iterator[None]:
+    """Say what to install if an import fails."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"{subject} needs torch and Triton, which the extra 'gpu' installs ({error})"
+        ) from error

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from rcluster._algorithms.shards.local import is_sparse_source
+from rcluster._runtime.conditions import needing_the_gpu_extra
 from rcluster._sources.opening import Rows
 
 
@@ -14,12 +16,10 @@ def on_device(rows: Rows, device: str) -> Rows:
         raise ValueError(
             f"'device' should be “cpu”, “cuda” or one such as “cuda:1”, not {device!r}"
         )
-    try:
+    if is_sparse_source(rows.source):
+        raise TypeError("sparse rows are clustered on the processor; leave out 'device'")
+    with needing_the_gpu_extra("device='cuda'"):
         from rcluster._gpu.source import DeviceSource
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f"device='cuda' needs torch and Triton, which the extra 'gpu' installs ({error})"
-        ) from error
     return replace(rows, source=DeviceSource(rows.source, device))
 
 

@@ -17,12 +17,15 @@ from rcluster._inputs.held import hold, is_dask_frame, refuse_if_empty
 from rcluster._inputs.names import Names
 from rcluster._inputs.table import Schema, fitted_columns
 from rcluster._runtime.arrays import Floats, Ints
+from rcluster._runtime.conditions import needing_the_gpu_extra
 from rcluster._sources.files import MappedReader, NpyReader, StoreReader, is_url
 from rcluster._sources.keeping import decoded
 from rcluster._sources.readers import FrameReader, held_reader, sparse_reader
 from rcluster._sources.weights import read_weights, split_weights
 
 BlockTask = Callable[[NDArray[Any], Names], NDArray[Any]]  # of some rows, and their names
+
+_DLPACK_PROCESSOR = 1
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def open_rows(
         opened = _open_stored(NpyReader(Path(x)), name, columns, str(x))
     elif paths := _paths(x):
         opened = _open_parquet(paths, columns, weights, like)
-    elif _library(x) == "torch":
+    elif _is_device_array(x):
         opened = _open_tensor(x, name, columns)
     elif lives_outside_memory(x):
         opened = _open_stored(x, name, columns)
@@ -155,7 +158,22 @@ def _open_parquet(paths: list[str], columns: Any, weights: Any, like: Schema | N
     return _Opened(reader, reader.dtype, reader.place_of, reader.is_integer, schema, None, weights)
 
 
+def _is_device_array(x: Any) -> bool:
+    """Tell whether `x` is a tensor of torch, or speaks DLPack and is beyond numpy's reach."""
+    if isinstance(x, np.ndarray) or not hasattr(type(x), "__dlpack__"):
+        return False
+    return _library(x) == "torch" or not hasattr(x, "__array__") or _is_on_a_card(x)
+
+
+def _is_on_a_card(x: Any) -> bool:
+    return _library(x) != "pyarrow" and x.__dlpack_device__()[0] != _DLPACK_PROCESSOR
+
+
 def _open_tensor(x: Any, name: str, columns: Any) -> _Opened:
+    if _library(x) != "torch":
+        with needing_the_gpu_extra(f"an array of {_library(x)}"):
+            from rcluster._gpu.cards import as_tensor
+        x = as_tensor(x)
     if x.ndim != 2 or x.is_complex() or x.is_sparse or columns is not None:
         raise TypeError(f"'{name}' must be a dense matrix of real numbers, without 'columns'")
     reader = TensorReader(x.detach())

@@ -169,5 +169,5 @@ class _BoundedLabels:
             points,
             screen,
             self._part(span),
-            new_batch(screen, *points.rows.shape, codes and codes.part(span)),
+            new_batch(screen, len(points.rows), centres.shape[1], codes and codes.part(span)),
         )

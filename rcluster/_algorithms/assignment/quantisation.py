@@ -31,7 +31,8 @@ _FLOAT32_ROUNDING = 2.0**-24
 _UNDERFLOW = 1e-17  # covers what products of tiny offsets lose in float32
 _LARGEST_BYTE = 127
 MOST_BYTES_IN_ROW = 2**31 // _LARGEST_BYTE**2  # or their products' sum could overflow int32
-_CENTRES_IN_MEDIAN, _OUTLYING = 32, 2.0**10
+_CENTRES_IN_MEDIAN = 32
+_OUTLYING, _WIDEST = 8, 2.0**20  # times the usual reach: left out of the origin, and cut off
 
 
 class Frame(NamedTuple):
@@ -52,7 +53,7 @@ def frame_around(centres: Floats, lows: Floats, highs: Floats) -> Frame:
     origin = np.zeros(padded(lows.size))
     origin[: lows.size] = middle = centres[reaches / _OUTLYING <= usual].mean(axis=0)
     reach = max(np.abs(np.array([lows, highs]) - middle).max(), 2 * reaches.max())
-    exponent = np.frexp(min(reach / _OUTLYING**2, usual) * _OUTLYING**2)[1]
+    exponent = np.frexp(min(reach / _WIDEST, usual) * _WIDEST)[1]
     return Frame(origin, float(np.ldexp(1.0, -max(exponent, -500))))
 
 

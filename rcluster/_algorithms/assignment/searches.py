@@ -24,7 +24,7 @@ from rcluster._algorithms.shards.transforms import (
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.simd import LANES
 
-GREATEST_SQUARE = 1e300
+_GREATEST_SQUARE = 1e300
 
 
 @singledispatch
@@ -47,13 +47,19 @@ def search(
         codebook.nearest(points, own)
         for rank in range(m):
             found[:, rank] = codebook.squares(points, np.ascontiguousarray(own[:, rank]))
-        if strict and not found.max() < GREATEST_SQUARE:
-            raise UnusableRow(block.first + int((found < GREATEST_SQUARE).all(axis=1).argmin()))
+        if strict:
+            check_squares(found, block.first)
         return 0
 
     codebook.prepare(shard, m)
     shard.each_block(of_block, max, codebook.cost(shard, m), by_rows=m > 1 or codebook.is_screened)
     return labels, squares
+
+
+def check_squares(squares: Floats, first: int) -> None:
+    """Raise `UnusableRow` if a square is missing or overflows; the rows count from `first`."""
+    if not squares.max() < _GREATEST_SQUARE:
+        raise UnusableRow(first + int((squares < _GREATEST_SQUARE).all(axis=1).argmin()))
 
 
 def distances_to_all(

@@ -58,19 +58,19 @@ class Coarse(NamedTuple):
         # Cutting off the medoids as well brings no row farther from one.
         with np.errstate(over="ignore"):
             placed = np.clip((medoids.T - self.origin) / self.step, -_LARGEST_CODE, _LARGEST_CODE)
-        placed = np.ascontiguousarray(placed, np.float32)
+        singles = np.ascontiguousarray(placed, np.float32)
 
         def add(start: int, stop: int) -> None:
             sums.append(
                 _total(
                     self.codes[start:stop],
-                    placed,
+                    singles,
                     self.metric,
                     aligned_zeros(p, LANES // 2).view(np.float32),
                 )
             )
 
-        run_blocks(add, packs, 3 * self.codes.size * len(placed) // 2)
+        run_blocks(add, packs, 3 * self.codes.size * len(singles) // 2)
         n, lost = packs * LANES, _LOST * (math.sqrt(p) if self.metric == EUCLIDEAN else p)
         return (
             sum(sums) * (1 - 4 * n * EPSILON - (p + 8) * 2.0**-23) - n * lost

@@ -51,20 +51,12 @@ class TensorReader(NamedTuple):
         """The numbers of rows and variables."""
         return tuple(self.tensor.shape)
 
-    def native(self, rows: slice | Ints) -> Any:
-        """Return `rows` in their working type, on their own device."""
-        part = self.tensor[rows]
-        return part.float() if part.is_floating_point() and part.itemsize <= 4 else part.double()
-
-    def is_native_on(self, device: Any) -> bool:
-        """Tell whether `native` gives views on `device`."""
-        return bool(
-            self.tensor.device == device and self.native(slice(0)).dtype == self.tensor.dtype
-        )
-
     def read(self, rows: slice | Ints) -> NDArray[Any]:
         """Return `rows`."""
-        return np.asarray(self.native(rows).cpu())
+        part = self.tensor[rows].cpu()
+        return np.asarray(
+            part.float() if part.is_floating_point() and part.itemsize <= 4 else part.double()
+        )
 
 
 class LocalSource(NamedTuple):
@@ -89,7 +81,7 @@ class LocalSource(NamedTuple):
 
     def weighted(self, weights: Floats) -> "LocalSource":
         """Return the same rows under other `weights`."""
-        return self._replace(shard=replace(self.shard, weights=weights))
+        return self._replace(shard=replace(self.shard, weights=weights, cache={}))
 
 
 def in_memory(rows: NDArray[Any] | SparseRows, weights: Floats = _UNWEIGHTED) -> LocalSource:

@@ -119,7 +119,7 @@ def directionless(points: Points | SparsePoints) -> Ints:
 
 @inlined
 def transformed(raw: Any, shift: Any, scale: Any, factor: Any) -> Any:
-    """Transform a number, a pack, an array or a tensor; all must round alike, so all come here."""
+    """Transform a number, a pack, an array or a tensor; all must round alike."""
     return (raw - shift) * scale * factor
 
 
