@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn import cluster
 from sklearn.metrics import pairwise_distances_argmin
+from sklearn.neighbors import NearestNeighbors
 
 import rcluster as rc
 from benchmarks.plots import save, saved_in_r
 from benchmarks.timing import Race, against_r, r_seconds, read_everything, seconds
 from benchmarks.workloads import blobs
+from rcluster import estimators
 from rcluster.estimators import CLARA, KMeans, KMedoids
 from rcluster.validate._session import RSession
 
@@ -154,6 +156,35 @@ def _predicting(fit_on: Callable[[Any], Any], centres: str) -> Runner:
     return peer("scikit-learn", sides)
 
 
+def _ranking(fit_on: Callable[[Any], Any], centres: str) -> Runner:
+    def sides(x: Any) -> tuple[Callable[[], Any], ...]:
+        fit = fit_on(x[:100])
+        index, rows = NearestNeighbors().fit(np.array(getattr(fit, centres))), np.asarray(x)
+        return lambda: np.ravel(fit.nearest(x, 2).cluster), lambda: index.kneighbors(rows, 2)[
+            1
+        ].ravel()
+
+    return peer("scikit-learn", sides)
+
+
+def _exemplars(x: Any) -> tuple[Callable[[], Any], ...]:
+    fit = rc.kmeans(x[:100], 5)
+    return lambda: fit.nearest_rows(x)["row"], partial(pairwise_distances_argmin, fit.centers, x)
+
+
+def _same_method(name: str, kind: str, **options: Any) -> Runner:
+    """Time a method of an estimator beside scikit-learn's, without comparing the answers."""
+
+    def run(_: RSession, x: Any) -> Race:
+        models = (
+            getattr(each, kind)(5, random_state=0, **options) for each in (cluster, estimators)
+        )
+        theirs, ours = (seconds(partial(getattr(model.fit(x), name), x)) for model in models)
+        return Race("", "scikit-learn", theirs, ours, None, True)
+
+    return run
+
+
 def _scores(r: RSession, x: Any) -> Race:
     pca = rc.prcomp(x[:100])
     theirs = r_seconds(r, "predict(pca, x)", pca=pca, x=x)
@@ -272,6 +303,17 @@ CASES = [
     Case("KMedoids.fit", 30, frame, peer("kmedoids", _kmedoids_fit)),
     Case("CLARA.fit", 500, frame, _CLARA),
     Case("KMeans.predict", 3000, frame, peer("scikit-learn", _kmeans_predict)),
+    *(
+        Case(f"KMeans.{name}", 3000, frame, _same_method(name, "KMeans"))
+        for name in ("score", "transform")
+    ),
+    *(
+        Case(f"MiniBatchKMeans.{name}", 3000, frame, _same_method(name, "MiniBatchKMeans"))
+        for name in ("fit", "partial_fit")
+    ),
+    Case("nearest of kmeans", 3000, frame, _ranking(lambda x: rc.kmeans(x, 5), "centers")),
+    Case("nearest of pam", 3000, frame, _ranking(lambda x: rc.pam(x, 5), "medoids")),
+    Case("nearest_rows", 3000, frame, peer("scikit-learn", _exemplars)),
     Case("KMedoids.predict", 3000, frame, _predicting(KMedoids(5).fit, "cluster_centers_")),
     Case("CLARA.predict", 3000, frame, _predicting(CLARA(5).fit, "cluster_centers_")),
     Case("predict of kmeans", 3000, frame, _predicting(lambda x: rc.kmeans(x, 5), "centers")),

@@ -210,3 +210,42 @@ def test_each_vignette_is_the_port_of_its_r_script(validate, tmp_path, name):
         *(shutil.copy(VIGNETTES / f"{name}.{s}", tmp_path) for s in ("R", "py"))
     )
     assert status == 0, text
+
+
+def test_a_figure_with_other_options_is_not_the_same_figure(validate, tmp_path):
+    scripts = written(
+        tmp_path,
+        R="tree <- hclust(dist(USArrests))\nplot(tree)\nplot(tree, hang = -1)\n",
+        py="import rcluster as rc\nrc.hclust(rc.dist(rc.data('USArrests'))).plot()\n",
+    )
+    status, text = validate(*scripts)
+    assert (status, "R line 3 (missing)" in text) == (1, True), text
+
+
+def test_what_a_lacking_function_calls_is_not_the_scripts(validate, tmp_path):
+    code = "library(FactoMineR)\nfit <- HCPC(PCA(USArrests, graph = FALSE), graph = FALSE)\n"
+    assert "Of 2 calls: 1 not in rcluster, 1 same" in validate(*written(tmp_path, R=code))[1]
+
+
+def test_calls_as_public_scripts_make_them(validate, tmp_path):
+    (script,) = written(
+        tmp_path,
+        R="""library(factoextra)
+        us <- scale(USArrests)
+        fviz_eig(prcomp(us))
+        prcomp(us, center = FALSE)
+        fviz_dend(hkmeans(us, 4), k = 2)
+        dbscan::kNNdist(us, k = 4, search = "kd")
+        """,
+    )
+    for arguments in (("--draft", tmp_path / "port.py"), (tmp_path / "port.py",)):
+        status, text = validate(script, *arguments)
+        assert status == 0, text
+
+
+def test_votes_with_a_known_fault_still_reach_their_figure(validate, tmp_path):
+    code = 'votes <- NbClust::NbClust(scale(USArrests), method = "ward.D2")\n'
+    code += "factoextra::fviz_nbclust(votes)\n"
+    text = validate(*written(tmp_path, R=code))[1]
+    assert "No vote changes" in text
+    assert "Of 3 calls: 2 same, 1 known fault of R" in text

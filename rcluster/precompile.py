@@ -5,19 +5,21 @@ It is for images and shared installs, whose users then never wait for the compil
 
 import argparse
 import io
-import tempfile
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
+from scipy.sparse import csr_array
 from tqdm import tqdm
 
 import rcluster as rc
+from rcluster._algorithms.assignment.searches import distances_to_all
+from rcluster._algorithms.medoids.clara_blocks import absolute_deviation_scaling
+from rcluster._algorithms.shards.local import in_memory
 from rcluster._runtime import cache
 from rcluster._runtime.dispatch import Kernel
 
@@ -41,13 +43,17 @@ def _pam(make: Callable[[int], Any], diss: bool) -> None:
 
 def _clara(gaps: bool, metric: str = "euclidean") -> None:
     rows = _rows(gaps=gaps)
-    rc.clara(rows, 3, metric=metric, correct_d=True).predict(rows)
+    fit = rc.clara(rows, 3, metric=metric, correct_d=True)
+    fit.predict(rows), fit.nearest(rows), rc.silhouette(fit, data=rows, sample_size=9)
+
+
+def _large_clara() -> None:
+    rc.clara(_rows(150_000), 8, samples=20)
 
 
 def _clara_of_a_file() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(path := Path(folder, "rows.npy"), _rows())
-        rc.clara(path, 3, stand=True)
+    """Only a file that is too large for memory is standardised so."""
+    absolute_deviation_scaling(in_memory(_rows()), False, np.zeros((4, 2)), np.full(4, 60))
 
 
 def _kmeans(algorithm: str) -> None:
@@ -62,6 +68,20 @@ def _large_kmeans(dtype: type) -> None:
         for held in (rows, np.asfortranarray(rows)):
             rc.large_kmeans(held, k, seed=0).predict(held)
         rc.large_kmeans(rows, k, init="k-means++", metric="cosine", algorithm="minibatch", seed=0)
+
+
+def _around_a_fit(dtype: type) -> None:
+    rows = _rows(20_000).astype(dtype)
+    for given, k in ((rows, 20), (_rows(900, 40).astype(dtype), 300)):
+        fit = rc.large_kmeans(given, k, seed=0)
+        fit.predict(given), fit.nearest(given, 2), fit.nearest_rows(given)
+    distances_to_all(in_memory(given).shard, fit._model.transform, fit._model.codebook, dtype)
+
+
+def _sparse(dtype: type) -> None:
+    rows = csr_array(_rows().astype(dtype))
+    fit = rc.large_kmeans(rows, 3, metric="cosine", seed=0)
+    fit.nearest(rows, 2), fit.nearest_rows(rows)
 
 
 def _trees() -> None:
@@ -124,9 +144,15 @@ JOBS: tuple[Callable[[], None], ...] = (
     *(partial(_pam, partial(_rows, gaps=gaps), False) for gaps in (False, True)),
     *(partial(_pam, partial(_distances, square=square), True) for square in (False, True)),
     *(partial(_large_kmeans, dtype) for dtype in (np.float64, np.float32)),
+    *(
+        partial(job, dtype)
+        for job in (_around_a_fit, _sparse)
+        for dtype in (np.float64, np.float32)
+    ),
     *(partial(_kmeans, name) for name in ("Hartigan-Wong", "Lloyd", "MacQueen")),
     *(
         _clara_of_a_file,
+        _large_clara,
         _trees,
         _metrics,
         _quality,

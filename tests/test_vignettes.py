@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import rcluster as rc
+from rcluster._inputs.public import record_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -135,6 +136,20 @@ def test_the_translations_from_r_run_and_cover_every_function(tmp_path, monkeypa
     )
     functions = {name for name in rc.__all__ if name[0].islower()}
     assert functions - set(re.findall(r"rc\.(\w+)", page)) == {"large_kmeans", "nbclust", "options"}
+
+
+def test_the_table_of_functions_is_true():
+    page = (ROOT / "docs/functions.md").read_text(encoding="utf-8").partition("## Not in R")[0]
+    present, absent = set(), set()
+    for packages, here, lacking in re.findall(r"^\| (.*?) \|(.*?)\|(.*?)\|$", page, re.MULTILINE):
+        for name in (name.replace(".", "_") for name in re.findall(r"`(.*?)`", here)):
+            record = record_of(getattr(rc, name))
+            assert {record.package, (record.elsewhere or [0])[0]} & {None, *packages.split(", ")}
+            present.add(name)
+        absent |= {*re.findall(r"`(.*?)`", lacking.partition(":")[0].replace(".", "_"))}
+    functions = {name for name in rc.__all__ if record_of(getattr(rc, name))}
+    assert functions - present == {"large_kmeans", "nbclust", "options"}
+    assert absent.isdisjoint(rc.__all__)
 
 
 def test_the_example_in_the_readme(capsys):

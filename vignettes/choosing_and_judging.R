@@ -1,4 +1,4 @@
-# How many clusters are in Ruspini's points, and how good are they?
+# Choosing the number of clusters in Ruspini's points, and judging them.
 library(cluster)
 library(factoextra)
 library(fpc)
@@ -6,7 +6,7 @@ library(NbClust)
 
 points <- ruspini
 
-votes <- NbClust(points, min.nc = 2, max.nc = 8, method = "ward.D2")
+votes <- NbClust(points, min.nc = 2, max.nc = 6, method = "kmeans")
 table(votes$Best.nc[1, ])
 k <- pamk(points)$nc
 

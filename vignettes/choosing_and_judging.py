@@ -1,4 +1,4 @@
-"""How many clusters are in Ruspini's points, and how good are they?
+"""Choosing the number of clusters in Ruspini's points, and judging them.
 
 It is the port of choosing_and_judging.R.
 """
@@ -14,9 +14,9 @@ OUTPUT.mkdir(exist_ok=True)
 
 points = rc.data("ruspini")
 
-# %% No single index is to be trusted, so let two dozen of them vote. PAM's silhouette has a say too.
+# %% No single index is to be trusted, so let two dozen vote. PAM's silhouette has a say too.
 
-votes = rc.NbClust(points, min_nc=2, max_nc=8, method="ward.D2")
+votes = rc.NbClust(points, min_nc=2, max_nc=6, method="kmeans")
 print(votes.Best_nc.iloc[0].value_counts(), end="\n\n")
 k = rc.pamk(points).nc
 

@@ -1,4 +1,4 @@
-"""From distances to trees, for 32 cars: which metric, which linkage, and do two trees agree?
+"""From distances to trees, for 32 cars: the metric, the linkage, and comparing two trees.
 
 It is the port of distances_and_trees.R.
 """

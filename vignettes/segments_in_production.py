@@ -34,7 +34,7 @@ def customers(n: int, seed: int) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     table = HABITS.iloc[rng.integers(5, size=n)].reset_index(drop=True)
     table += rng.normal(size=table.shape) * [2, 9, 5, 0.07]
-    return table.assign(id=np.arange(n).astype(str), survey_weight=rng.integers(1, 4, n))
+    return table.abs().assign(id=np.arange(n).astype(str), survey_weight=rng.integers(1, 4, n))
 
 
 history = FOLDER / "history.parquet"

@@ -21,7 +21,7 @@ pca = rc.prcomp(x)
 print(pca.summary(), end="\n\n")
 
 # %% Are there clusters at all? Hopkins' statistic is near 0.5 for uniform rows.
-# factoextra 2.0.0 miscomputes it a little, and r_faults asks for its figure instead of the right one.
+# factoextra 2.0.0 miscomputes it a little, and r_faults asks for that same figure.
 
 rc.set_seed(123)
 with rc.options(r_faults=True):

@@ -30,6 +30,7 @@ from rcluster._runtime.memory import require_memory
 from rcluster._runtime.options import settings
 
 _OF_DBSCAN = ("minPts", "weights", "borderPoints", "search", "bucketSize", "splitRule", "approx")
+_SEARCHES = ("kdtree", "linear", "dist")
 _OF_FPC = ("MinPts", "scale", "method", "seeds", "showplot", "countmode")
 
 
@@ -96,7 +97,7 @@ def dbscan(
             f"{', '.join(filter(was_given, _OF_FPC))}"
         )
     search, least = (
-        choice("search", search, ("kdtree", "linear", "dist")),
+        choice("search", search, _SEARCHES),
         MinPts if is_fpcs else minPts,
     )
     if not eps >= 0:
@@ -215,7 +216,15 @@ def _repaired(right: Density, as_in_r: Density, shows_seeds: bool) -> Density:
 
 
 @public("dbscan", ours=numbers)
-def kNNdist(x: Any, k: int, all: bool = False) -> pd.Series | pd.DataFrame | Floats:
+def kNNdist(
+    x: Any,
+    k: int,
+    all: bool = False,
+    *,
+    search: str = "kdtree",
+    bucketSize: int | None = None,
+    splitRule: str | None = None,
+) -> pd.Series | pd.DataFrame | Floats:
     """Measure each row's distance to its k-th nearest other row, as R's ``kNNdist`` does.
 
     Parameters
@@ -224,6 +233,8 @@ def kNNdist(x: Any, k: int, all: bool = False) -> pd.Series | pd.DataFrame | Flo
     k : int
     all : bool
         Whether to give the distances to all k, in a column for each.
+    search, bucketSize, splitRule
+        Have no effect.
 
     Returns
     -------
@@ -235,6 +246,7 @@ def kNNdist(x: Any, k: int, all: bool = False) -> pd.Series | pd.DataFrame | Flo
     >>> rc.kNNdist([0, 1, 5], 2)
     array([5., 4., 5.])
     """
+    choice("search", search, _SEARCHES)
     if isinstance(x, Dissimilarity):
         rows = _complete_distances(x)._rows
     else:

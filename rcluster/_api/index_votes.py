@@ -252,23 +252,23 @@ def _votes(names: list[str], ladder: Ladder, counts: range, alpha: float) -> dic
     """Take the votes, and say where R's would differ."""
     votes, changed = {}, []
     doubtful = _WITH_ACCIDENTS + _WITH_ACCIDENTS_IN_ONE_COLUMN * (ladder.p == 1)
+    swayed: list[str] = []
     with Progress("NbClust", "indices", len(names)) as progress:
         for name in names:
             ladder.as_in_r = settings.r_faults
             votes[name] = vote_of(name, ladder, counts, alpha)
             if name in doubtful and not settings.r_faults:
                 ladder.as_in_r = True
-                ours, in_r = (
-                    np.round(np.hstack(vote), 4)
-                    for vote in (votes[name], vote_of(name, ladder, counts, alpha))
-                )
+                theirs = vote_of(name, ladder, counts, alpha)
+                ours, in_r = (np.round(np.hstack(vote), 4) for vote in (votes[name], theirs))
                 changed += [name] * (not np.array_equal(ours, in_r, equal_nan=True))
+                swayed += [name] * (not np.array_equal(votes[name].k, theirs.k, equal_nan=True))
             progress.advance(1)
     if changed:
+        outcome = f"That changes the vote of {', '.join(swayed)}." if swayed else "No vote changes."
         warn_of_repair(
             f"{', '.join(changed)} follow their definitions. R goes astray on clusters of one row "
-            "or "
-            "of equal sizes, and on data of one column."
+            f"or of equal sizes, and on data of one column. {outcome}"
         )
     undefined = [name for name, vote in votes.items() if np.isnan(vote.values).all()]
     if any(np.isnan(votes[name].values).any() for name in votes.keys() & {"Scott", "Friedman"}):

@@ -26,7 +26,22 @@ def _with_named_scaling(pca: RValue) -> RValue:
     return RValue("list", parts, pca.attributes)
 
 
-@public("stats", tolerance=1e-9, theirs=_with_named_scaling, names_columns=True)
+def _without_earlier_scaling(pca: RValue, ours: RValue) -> RValue:
+    """R reports the centre and the scale of an earlier ``scale`` where it has used none itself."""
+    parts = [
+        ours[name] if name in ("center", "scale") and ours[name].kind == "logical" else part
+        for name, part in zip(pca.names, pca.data, strict=True)
+    ]
+    return RValue("list", parts, pca.attributes)
+
+
+@public(
+    "stats",
+    tolerance=1e-9,
+    theirs=_with_named_scaling,
+    leftovers=_without_earlier_scaling,
+    names_columns=True,
+)
 def prcomp(
     x: Any,
     retx: bool = True,

@@ -50,6 +50,8 @@ class public:
         Turns the result into R's object, if `as_r` does not.
     theirs : callable, optional
         Makes the same of R's object.
+    leftovers : callable, optional
+        Given R's object and ours, takes out of R's what it has merely kept from its input.
     names_columns : bool
         Whether the result shows the name of a Series, which must then reach R as a frame.
     repeats_warnings : bool
@@ -71,6 +73,7 @@ class public:
     slack: float = 0
     elsewhere: tuple[str, tuple[str, ...]] | None = None
     dotted: tuple[str, ...] = ()
+    leftovers: Callable[[Any, Any], Any] | None = None
 
     # While a script is validated, this makes each call: (function, args, kwargs, make_it).
     observer: ClassVar[Callable[..., Any] | None] = None

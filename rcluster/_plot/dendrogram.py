@@ -50,6 +50,7 @@ from rcluster._plot.tree_geometry import (
     on_a_circle,
     rectangles,
 )
+from rcluster._results.hkmeans import Hkmeans
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import warn, warn_of_repair
@@ -66,7 +67,7 @@ _RIM = 1.35  # room for the labels around a circle of radius 1
     "x xend", "y yend", theirs=lambda plot: plot["layers"].data[0], underscored=_UNDERSCORED
 )
 def fviz_dend(
-    x: Tree,
+    x: Tree | Hkmeans,
     k: int | None = None,
     h: float | None = None,
     k_colors: Palette = None,
@@ -149,6 +150,8 @@ def fviz_dend(
     >>> rc.fviz_dend(rc.hclust(rc.dist([0, 1, 5, 7])), k=2).data["col"].unique().tolist()
     ['#F8766D', '#00BFC4']
     """
+    if isinstance(x, Hkmeans):
+        x, k, h = x.hclust, x.nbclust, None
     tree, circular = as_hclust(x), choice("type", type, ("rectangle", "circular")) == "circular"
     n, top = tree.order.size, float(tree.height.max())
     show_labels = False if labels is False else show_labels

@@ -52,7 +52,7 @@ class KmeansProfile(Result):
 
     def _lines(self, limit: Limit) -> list[str]:
         layout: dict[str, Any] = {"max_rows": limit.lines, "float_format": "{:.4g}".format}
-        shares = {"share": "{:.1%}".format}
+        shares = {"share": "{:.1%}".format, "weight": "{:.7g}".format}
         return [
             f"{len(self._clusters):,} clusters of {self._clusters['size'].sum():,} rows, which "
             f"account for {self.explained:.1%} of the sum of squares",

@@ -19,6 +19,7 @@ def our_view(record: public, result: Any) -> RValue:
 def their_view(record: public, value: RValue, ours: RValue) -> RValue:
     """Return what is compared of R's object. An array has no attributes, so it asks for none."""
     value = value if record.theirs is None else as_r(record.theirs(value))
+    value = value if record.leftovers is None else record.leftovers(value, ours)
     if record.ours is not None and not record.compared and not ours.attributes:
         return ours if ours is NULL else RValue(value.kind, value.data)
     return view(record, value)

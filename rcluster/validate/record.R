@@ -208,7 +208,7 @@ stand_in <- function(package, name) {
   is_own <- typeof(f) == "closure" && identical(topenv(environment(f)), asNamespace(package))
   if (name %in% c(PORTED[[package]], METHODS[[package]])) {
     body(f) <- bquote({
-      if (.(is_first_entry)()) return(.(run)(.(package), .(name), sys.call(), parent.frame()))
+      if (.(is_first_entry)(parent.frame())) return(.(run)(.(package), .(name), sys.call(), parent.frame()))
       .(take_arguments)(environment(), sys.function())
       .(body(f))
     })
@@ -224,7 +224,10 @@ stand_in <- function(package, name) {
   f
 }
 
-is_first_entry <- function() depth == 0 && is.null(pending)
+# A package that does not import a function finds its stand-in too, but that call is not the script's.
+is_first_entry <- function(caller) {
+  depth == 0 && is.null(pending) && !environmentName(topenv(caller)) %in% CLUSTERING
+}
 
 note_lacking <- function(package, name, call) {
   if (depth == 0) emit("lacking", package = package, name = name, line = line_of(name, call))

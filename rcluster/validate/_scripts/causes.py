@@ -56,6 +56,7 @@ def result_differences(ours: Step, in_r: RValue) -> str:
 def argument_differences(theirs: Step, ours: Step, results_agree: bool) -> Iterator[str]:
     """Describe each argument that differs, the data first."""
     parameters = parameters_of(theirs.name)
+    results_agree = results_agree and not is_only_drawn(theirs.name)  # a figure proves nothing
     for name in dict.fromkeys([*parameters, *theirs.arguments, *ours.arguments]):
         in_r, here = theirs.arguments.get(name, NULL), ours.arguments.get(name, NULL)
         if name == UNCOMPARED or in_r is here is NULL:

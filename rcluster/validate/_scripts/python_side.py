@@ -76,7 +76,9 @@ class _Recorder:
 
     def observe(self, function: Any, args: Any, kwargs: Any, make: Callable[..., Any]) -> Any:
         name, record = function.__name__, record_of(function)
-        if self._is_busy:
+        # A result may use public functions to print itself, or to build a component.
+        caller = sys._getframe(2).f_globals.get("__name__", "")
+        if self._is_busy or caller.startswith("rcluster._"):
             return make(*args, **kwargs)
         self._is_busy = True
         try:

@@ -10,7 +10,7 @@ from rcluster._inputs.public import unnamed
 from rcluster._r_objects.saved import Saved
 from rcluster._r_objects.values import NULL, named_list, numbers
 from rcluster._rbase.stream import stream
-from rcluster._results.base import Called
+from rcluster._results.base import Called, Result
 from rcluster._results.restoring import restored
 from rcluster.validate._comparison import Attempt, attempt, is_printed, other_differences
 from rcluster.validate._differences import beyond_tolerance
@@ -116,5 +116,9 @@ def _passed_on(step: Step, result: Any, status: Status) -> Any:
     """Return our result; if it differs, then R's, so that later calls are judged on their own."""
     if not status.agrees:
         with contextlib.suppress(TypeError, ValueError):
-            return restored(step.result)
+            theirs = restored(step.result)
+            # R's object for some results is a plain list, which later calls would not know.
+            return (
+                theirs if isinstance(theirs, Result) or not isinstance(result, Result) else result
+            )
     return result
