@@ -69,6 +69,14 @@ def test_labels_meet_the_rows_of_a_dask_frame_by_name():
         np.testing.assert_allclose(part, whole.loc[part.index], 1e-9)
 
 
+def test_a_fit_on_dask_is_judged_on_rows_that_were_scaled_already():
+    lazy = dd.from_pandas(FRAME, 4, sort=False)
+    fit = rc.large_kmeans(lazy, 4, scale="standard", seed=0)
+    scaled = dd.from_pandas(rc.scale(FRAME), 4, sort=False)
+    found, expected = (rc.silhouette(fit, data=x, sample_size=50) for x in (scaled, lazy))
+    np.testing.assert_allclose(found, expected, 1e-9)
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_sparse_rows(metric):
     x = texts("counts")
@@ -129,6 +137,17 @@ def test_a_long_call_says_so_before_it_starts(store):
             rc.silhouette(labels, data=data)
         with pytest.raises(UserWarning, match="sample_size="):
             rc.nbclust(data, rc.large_kmeans, callback=pytest.fail)
+
+
+def test_bad_options_are_refused_for_a_file_as_in_memory(store):
+    labels = np.arange(2000) % 2
+    for data in (X, store("npy", X)):
+        with pytest.raises(ValueError, match="invalid p"):
+            rc.silhouette(labels, data=data, metric="minkowski", p=-1)
+        with pytest.raises(ValueError, match="'sample_seed' must not be negative"):
+            rc.silhouette(labels, data=data, sample_size=5, sample_seed=-1)
+    with pytest.raises(ValueError, match="overflow"):
+        rc.silhouette(labels, data=store("parquet", X * 1e110), metric="minkowski", p=3)
 
 
 def test_sampling_where_it_cannot_apply_is_refused():

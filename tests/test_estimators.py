@@ -282,6 +282,13 @@ def test_centres_that_are_changed_in_place_are_heeded(estimator):
     np.testing.assert_array_equal(model.predict(X), 1 - before)
 
 
+@means
+def test_a_stream_can_go_on_from_centres_that_were_set(estimator):
+    model = estimator(2, random_state=0).fit([[0.0], [1], [2]])
+    model.cluster_centers_ = [[0], [10], [20]]
+    assert model.partial_fit([[1.0], [11], [21]]).cluster_centers_.tolist() == [[1], [11], [21]]
+
+
 def test_any_metric_gives_pam_on_its_distances():
     x = texts("unit", 120, 40)
     x = x[x.any(axis=1)]

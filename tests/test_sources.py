@@ -472,6 +472,8 @@ def test_lists_in_memory_that_are_no_matrix_are_named():
             fit([1, 2], gap, [5, 6])
     with pytest.raises(TypeError, match="must be numbers"):
         fit(["a"], ["b"], ["c"])
+    with pytest.raises(ValueError, match="'e' of 'x' holds lists"):
+        rc.large_kmeans(IN_LISTS["arrays"].assign(id=1), 2)
 
 
 @pytest.mark.parametrize("kind", ["parquet", "parquet folder"])

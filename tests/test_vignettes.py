@@ -148,7 +148,7 @@ def test_the_table_of_functions_is_true():
             present.add(name)
         absent |= {*re.findall(r"`(.*?)`", lacking.partition(":")[0].replace(".", "_"))}
     functions = {name for name in rc.__all__ if record_of(getattr(rc, name))}
-    assert functions - present == {"large_kmeans", "nbclust", "options"}
+    assert functions - present == {"large_kmeans", "nbclust"}
     assert absent.isdisjoint(rc.__all__)
 
 

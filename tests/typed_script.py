@@ -27,7 +27,7 @@ df.assign(cluster=fit.cluster)
 
 km = assert_type(rc.kmeans(x, 3), rc.Kmeans)
 assert_type(km.centers, pd.DataFrame)
-assert_type(km.summary(), rc.KmeansSummary)
+assert_type(km.summary(), rc.KmeansSummary | rc.KmeansProfile)
 assert_type(rc.silhouette(km, d).summary().avg_width, float)
 assert_type(rc.nbclust(x, rc.pam, k_max=3), rc.ClusterCount)
 

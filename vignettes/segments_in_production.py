@@ -21,10 +21,10 @@ scratch = tempfile.TemporaryDirectory()
 FOLDER, ROWS = Path(scratch.name), int(os.environ.get("ROWS", "2000000"))
 HABITS = pd.DataFrame(
     {
-        "visits": [2, 25, 9, 4, 16],
-        "basket": [20, 15, 120, 60, 70],
-        "months": [3, 40, 20, 70, 10],
-        "online": [0.9, 0.1, 0.5, 0.2, 0.9],
+        "visits": [10, 33, 17, 12, 24],
+        "basket": [50, 45, 150, 90, 100],
+        "months": [23, 60, 40, 90, 30],
+        "returns": [11, 3, 7, 4, 11],
     }
 )
 
@@ -33,8 +33,8 @@ def customers(n: int, seed: int) -> pd.DataFrame:
     """Draw `n` customers of five kinds. Each stands for as many as its `survey_weight` says."""
     rng = np.random.default_rng(seed)
     table = HABITS.iloc[rng.integers(5, size=n)].reset_index(drop=True)
-    table += rng.normal(size=table.shape) * [2, 9, 5, 0.07]
-    return table.abs().assign(id=np.arange(n).astype(str), survey_weight=rng.integers(1, 4, n))
+    table += rng.normal(size=table.shape) * [2, 9, 5, 0.7]
+    return table.assign(id=np.arange(n).astype(str), survey_weight=rng.integers(1, 4, n))
 
 
 history = FOLDER / "history.parquet"

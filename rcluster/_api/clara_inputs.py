@@ -97,8 +97,7 @@ class BlockedInput:
     def __init__(self, opened: Rows, metric: str, stand: bool) -> None:
         self._opened, self._gaps = opened, (gaps := checked_gaps(opened))
         (n, p), self.names, self.names_at = opened.source.shape, opened.names, opened.names_at
-        half = float(np.fmax.reduce(np.ptp(gaps.extremes / 2, axis=1), initial=0))
-        check_spread(2 * half, 2 if metric == "euclidean" and not stand else 1, "x")
+        check_spread(gaps.spread, 2 if metric == "euclidean" and not stand else 1, "x")
         scaling, is_empty = None, gaps.missing == n
         if stand:
             counts = n - gaps.missing

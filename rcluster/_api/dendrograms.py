@@ -107,11 +107,13 @@ def cut(x: Tree, h: float) -> DendrogramCut:
     n, children = tree._as_hclust().order.size, child_nodes(tree.merge)
     if np.isnan(h):
         raise ValueError("'h' must not be missing")
-    is_split = np.r_[np.zeros(2 * n - 2, bool), True]
-    for row in reversed(range(n - 1)):
-        below = children[row][children[row] >= n]
-        is_split[below] = is_split[n + row] & (tree.height[below - n] > h)
-    edges = np.sort(spans(tree.merge, tree.order - 1)[is_split[n:], 1])
+    is_split, waiting, is_high = np.zeros(n - 1, bool), [n - 2], tree.height > h
+    while waiting:
+        is_split[row := waiting.pop()] = True
+        waiting += [
+            below for below in (children[row] - n).tolist() if below >= 0 and is_high[below]
+        ]
+    edges = np.sort(spans(tree.merge, tree.order - 1)[is_split, 1])
     lower = tuple(map(tree._of_leaves, np.split(np.arange(n), edges)))
     steps = tree._gaps()[0][edges - 1]
     names = Names.of(pd.Index([f"Branch {number}" for number in range(1, len(lower) + 1)]))

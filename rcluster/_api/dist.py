@@ -109,11 +109,7 @@ def dist_method(name: str, method: str, also: tuple[str, ...] = ()) -> str:
 
 def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
     """Return the space in which the rows of `table` have the distances that `dist` gives."""
-    if method == "minkowski" and not 0 < p < math.inf:
-        raise ValueError(f"distance(): invalid p; it must be positive and finite, not {p}")
-    all_finite = check_powers(
-        table, {"euclidean": 2, "minkowski": p if p > 1 else None}.get(method)
-    )
+    all_finite = check_powers(table, power_of(method, p))
     if method not in ("binary", "maximum") and not all_finite:
         warn_of_empty_columns(table)
     if method == "binary" and not all_finite:
@@ -121,6 +117,13 @@ def space_of_rows(table: Table, method: str, p: float = 2) -> spaces.Rows:
         if (np.isinf(table.variables).any(axis=1) & has_partner).any():
             warn("treating non-finite values as NA", RWarning)
     return dist_rows(table.columns, table.n, METHODS[method], float(p), all_finite)
+
+
+def power_of(method: str, p: float) -> float | None:
+    """Return the power above 1 to which `method` raises a gap, if any; refuse an invalid `p`."""
+    if method == "minkowski" and not 0 < p < math.inf:
+        raise ValueError(f"distance(): invalid p; it must be positive and finite, not {p}")
+    return {"euclidean": 2, "minkowski": p if p > 1 else None}.get(method)
 
 
 def given_dissimilarities(x: Any, name: str) -> tuple[Given, Names]:

@@ -1,7 +1,8 @@
 """The steps before and after a run that `large_kmeans` and the estimators share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -91,8 +92,15 @@ def given_centres(given: Any, name: str, rows: Rows, data: Data) -> Floats:
 
 def best_of(rows: Rows, outcomes: Iterable[Outcome]) -> Outcome:
     """Do the runs, and return the first with the least objective."""
-    try:
+    with naming_light_weights(rows):
         return min(outcomes, key=lambda outcome: outcome.withinss.sum())
+
+
+@contextmanager
+def naming_light_weights(rows: Rows) -> Iterator[None]:
+    """Turn `TooLight` into an error about the argument."""
+    try:
+        yield
     except TooLight:
         raise ValueError(
             "the weights of a whole cluster are below 1e-150, so their products vanish; "

@@ -39,7 +39,7 @@ from rcluster._inputs.arguments import choice
 from rcluster._inputs.lookalikes import refuse_if_condensed, warn_if_distances
 from rcluster._inputs.names import matching
 from rcluster._inputs.public import public
-from rcluster._inputs.signatures import Count
+from rcluster._inputs.signatures import Count, Seed
 from rcluster._inputs.value_checks import check_values
 from rcluster._rbase.summation import mean
 from rcluster._results.cluster_count import ClusterCount
@@ -65,7 +65,7 @@ def nbclust(
     *,
     maxSE: Mapping[str, Any] | None = None,
     sample_size: Count | None = None,
-    sample_seed: int = 123,
+    sample_seed: Seed = 123,
     **options: Any,
 ) -> ClusterCount:
     """Score every number of clusters up to `k_max`, as factoextra's ``fviz_nbclust`` does.

@@ -29,7 +29,7 @@ from rcluster._api.sourced import (
 from rcluster._inputs.lookalikes import warn_if_distances, warn_of_binary_columns
 from rcluster._inputs.names import Names, positions
 from rcluster._inputs.public import current_call, public, was_given
-from rcluster._inputs.signatures import Count
+from rcluster._inputs.signatures import Count, Seed
 from rcluster._inputs.table import Table, read_table
 from rcluster._printing.calls import Call
 from rcluster._results.clara import Clara
@@ -57,7 +57,7 @@ def silhouette(
     full: bool | float = False,
     subset: Any = None,
     sample_size: Count | None = None,
-    sample_seed: int = 123,
+    sample_seed: Seed = 123,
 ) -> Silhouette:
     """Compute silhouette widths, with the result of R's ``cluster::silhouette``.
 

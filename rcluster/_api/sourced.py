@@ -9,7 +9,7 @@ from rcluster._algorithms.distance.spaces import JACCARD
 from rcluster._algorithms.quality.sampled_silhouette import Measured, Ruler
 from rcluster._algorithms.shards.local import in_memory, is_sparse_source
 from rcluster._algorithms.shards.transforms import new_transform
-from rcluster._api.dist import METHODS
+from rcluster._api.dist import METHODS, power_of
 from rcluster._inputs.names import Names
 from rcluster._inputs.value_checks import check_spread
 from rcluster._results.labels import Labels, partition_in, read_labels
@@ -40,7 +40,9 @@ def labels_of_source(x: Any, name: str, rows: Rows, is_fitted: bool = True) -> L
     fit = partition_in(x)
     if fit and is_fitted and rows.lazily and not isinstance(fit._labels, np.ndarray | None):
         # Dask need not give lazy labels in the order in which it has just given the rows.
-        x = fit._with(_labels=np.asarray(fit.predict(rows.source.array)), _rows=rows.names)  # type: ignore[attr-defined]
+        found = np.asarray(fit.predict(rows.source.array))  # type: ignore[attr-defined]
+        if np.array_equal(np.bincount(found)[1:], fit.size):  # else they are not as it had them
+            x = fit._with(_labels=found, _rows=rows.names)
     labels = read_labels(x, name)
     if len(labels.rows) != len(rows.names):
         raise ValueError(
@@ -66,9 +68,7 @@ def measured(rows: Rows, measure: Measure | None, metric: str, power: float = 2)
         raise ValueError(f"'{rows.name}' must be in memory to be measured by {metric!r}")
     gaps, scaling = checked_gaps(rows), measure and measure.scaling
     scaling = scaling if scaling and scaling.is_due(gaps.extremes) else None
-    if scaling is None:
-        spread = np.fmax.reduce(np.ptp(gaps.extremes / 2, axis=1), initial=0)
-        check_spread(2 * float(spread), 2 if metric == "euclidean" else 1, rows.name)
+    check_spread(0 if scaling else gaps.spread, power_of(metric, power) or 1, rows.name)
     if metric == "jaccard":
         return Measured(rows.source, Ruler(cluster_rows(columns, n, JACCARD, True), scaling))
     is_complete = not gaps.missing.any() and (scaling is None or bool(scaling.scale.all()))

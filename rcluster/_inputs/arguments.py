@@ -62,7 +62,11 @@ def pair(name: str, values: Any) -> tuple[float | None, ...]:
 
 def numpy_seed(name: str, value: object) -> object:
     """Accept a generator of numpy, or a number to seed one with."""
-    return value if isinstance(value, np.random.Generator) else whole_number(name, value)
+    if isinstance(value, np.random.Generator):
+        return value
+    if (seed := whole_number(name, value)) < 0:
+        raise ValueError(f"'{name}' must not be negative, as {seed} is")
+    return seed
 
 
 def named_list(name: str, value: object) -> object:

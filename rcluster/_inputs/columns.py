@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from rcluster._inputs.lists import holds_lists
 from rcluster._runtime.arrays import Floats
 
 _WHOLE_KINDS = ("integer", "boolean", "integer-na")
@@ -72,6 +73,8 @@ def refuse_numbers_as_text(column: pd.Series, label: str) -> None:
 
 def _refusal(column: pd.Series, label: str) -> str:
     present = column.dropna()
+    if holds_lists(column):
+        return f"{label} holds lists, which can be clustered only as the sole column"
     if isinstance(column.dtype, pd.CategoricalDtype):
         cure = 'Drop it, or use daisy for mixed data; ".cat.codes" gives its level numbers.'
         return f"{label} is categorical, but must be numeric (it holds {_first(present)}). {cure}"

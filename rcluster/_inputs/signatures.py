@@ -23,6 +23,7 @@ _Result = TypeVar("_Result")
 _Check: TypeAlias = Callable[[str, Any], Any]
 
 Count: TypeAlias = Annotated[int, arguments.count]
+Seed: TypeAlias = Annotated[int, arguments.numpy_seed]
 Level: TypeAlias = Annotated[int, arguments.level]
 
 _CHECKS: dict[Any, _Check] = {

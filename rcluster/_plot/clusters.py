@@ -9,7 +9,7 @@ from plotnine import aes, geom_polygon, geom_segment, ggplot, scale_shape_manual
 
 from rcluster._algorithms.outlines import OUTLINES
 from rcluster._inputs.arguments import choice, listing
-from rcluster._inputs.signatures import Count
+from rcluster._inputs.signatures import Count, Seed
 from rcluster._plot.cluster_layers import centres, outlines, stars, thinned
 from rcluster._plot.colours import Palette, colour_scales, manual_scale, r_colour
 from rcluster._plot.figure import (
@@ -65,7 +65,7 @@ def fviz_cluster(
     outlier_labelsize: float | None = None,
     ggtheme: theme | None = None,
     max_points: Count | None = None,
-    sample_seed: int = 123,
+    sample_seed: Seed = 123,
     *,
     palette: Palette = None,
     legend: Legend = None,

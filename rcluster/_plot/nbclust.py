@@ -10,7 +10,7 @@ from plotnine import aes, geom_errorbar, geom_line, geom_vline, ggplot, scale_x_
 
 from rcluster._api.nbclust import count_by_gap, nbclust
 from rcluster._api.sweeps import Clusterer
-from rcluster._inputs.signatures import Count
+from rcluster._inputs.signatures import Count, Seed
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import LINE, Finish, public_plot, publication_theme
 from rcluster._plot.points import geom_r_point
@@ -45,7 +45,7 @@ def fviz_nbclust(
     maxSE: Mapping[str, Any] | None = None,
     mark_optimal: bool | None = None,
     sample_size: Count | None = None,
-    sample_seed: int = 123,
+    sample_seed: Seed = 123,
     **options: Any,
 ) -> ggplot:
     """Plot a score against the number of clusters, as factoextra's ``fviz_nbclust`` does.

@@ -45,6 +45,11 @@ class Gaps(NamedTuple):
     empty_rows: Ints
     first_infinite: float = math.inf
 
+    @property
+    def spread(self) -> float:
+        """The widest range of a column."""
+        return 2 * float(np.fmax.reduce(np.ptp(self.extremes / 2, axis=1), initial=0))
+
     def merge(self, other: "Gaps") -> "Gaps":
         """Combine two sets of rows."""
         return Gaps(

@@ -14,7 +14,7 @@ from rcluster._inputs.arguments import count
 from rcluster._runtime.conditions import warn
 from rcluster._runtime.progress import Progress
 from rcluster.estimators._base import one_of
-from rcluster.estimators._means import MeansClusterer
+from rcluster.estimators._means import MeansClusterer, even_if_too_few
 
 _ALGORITHMS = {
     "auto": methods.AUTO,
@@ -101,7 +101,7 @@ class KMeans(MeansClusterer):
                 finish = partial(
                     run.from_start, data, start, settings, rng, lambda *_: progress.advance(1)
                 )
-                outcome = self._even_if_too_few(data, finish)
+                outcome = even_if_too_few(data, finish)
                 for number, (objective, _) in enumerate(outcome.history if self.verbose else ()):
                     print(f"Iteration {number}, inertia {objective}")
                 yield outcome

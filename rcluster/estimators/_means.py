@@ -19,6 +19,7 @@ from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.lloyd import Outcome, TooFewRows, outcome_at
 from rcluster._algorithms.large_kmeans.minibatch import Running, absorbed
 from rcluster._algorithms.large_kmeans.regrouping import STRAINED, regrouped
+from rcluster._algorithms.shards.local import working_type
 from rcluster._algorithms.shards.ranges import find_ranges
 from rcluster._algorithms.shards.source import Taken
 from rcluster._algorithms.shards.transforms import new_transform
@@ -49,6 +50,7 @@ class MeansClusterer(CentreClusterer):
     metric: str
     tol: float
 
+    _masses: Floats = np.empty(0)  # the weight behind each centre
     _refuses_missing = True
     _random_starts: ClassVar[int]  # what n_init="auto" means where one start would be poor
 
@@ -135,12 +137,6 @@ class MeansClusterer(CentreClusterer):
                 raise ValueError(f"'init' has {len(centres)} centres, but n_clusters is {k}")
             yield centres
 
-    def _even_if_too_few(self, data: Data, finish: Callable[[], Outcome]) -> Outcome:
-        try:
-            return finish()
-        except TooFewRows as error:
-            return outcome_at(data, error.args[0])
-
     def _keep_outcome(self, rows: Rows, data: Data, outcome: Outcome) -> None:
         if (found := np.count_nonzero(outcome.weights)) < self.n_clusters:
             warn(
@@ -155,23 +151,19 @@ class MeansClusterer(CentreClusterer):
     def _keep_centres(self, now: Running, rows: Rows) -> None:
         self.cluster_centers_, self._masses = now.centres.astype(rows.source.dtype), now.masses
 
-    def _step(
-        self, data: Data, batch: Taken, now: Running, model: CentreModel, rng: Any, urged: bool
-    ) -> Running:
-        """Absorb a batch; with `rng`, regroup if `urged` or if it lies apart from the others."""
-        after = absorbed(data, batch, model.codebook, now.masses)
-        if rng is None or not (urged or after.strain > STRAINED):
-            return after
-        return regrouped(data, batch, now, after, rng())
-
     def _absorb(self, rows: Rows, data: Data, regroups: bool, labels: bool) -> Self:
         """Do the work of `partial_fit` once there are centres."""
         model, n = self._model(rows), len(rows.names)
         weights = data.source.fold(lambda shard: shard.weights, max)
         batch = Taken(np.arange(n), _matrix_of(rows), weights if weights.size else np.ones(n))
-        now = Running(model.codebook.centres, self._masses)
-        rng = (lambda: self._generators()[1]) if regroups else None
-        now, dtype = self._step(data, batch, now, model, rng, False), self.cluster_centers_.dtype
+        is_known = self._masses.size == model.clusters.size  # unless the user has set other centres
+        before = Running(
+            model.codebook.centres, self._masses if is_known else np.zeros(model.clusters.size)
+        )
+        now = absorbed(data, batch, model.codebook, before.masses)
+        if regroups and now.strain > STRAINED:
+            now = regrouped(data, batch, before, now, self._generators()[1])
+        dtype = working_type(np.asarray(self.cluster_centers_).dtype)
         self.cluster_centers_, self._masses = now.centres.astype(dtype), now.masses
         if labels:
             self._describe(rows, data, batch.weights)
@@ -212,6 +204,14 @@ class MeansClusterer(CentreClusterer):
         if (width := model.codebook.centres.shape[1]) != p:
             raise ValueError(f"'cluster_centers_' has {width} columns, but X {p}")
         return model
+
+
+def even_if_too_few(data: Data, finish: Callable[[], Outcome]) -> Outcome:
+    """Finish a run, leaving clusters empty if there are not enough distinct rows."""
+    try:
+        return finish()
+    except TooFewRows as error:
+        return outcome_at(data, error.args[0])
 
 
 def _same(seen: Any, centres: Any) -> bool:

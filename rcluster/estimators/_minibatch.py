@@ -1,23 +1,25 @@
 """The estimator for mini-batches and streams."""
 
 import math
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
+from rcluster._algorithms.assignment.codebook import Codebook
 from rcluster._algorithms.assignment.methods import AUTO
 from rcluster._algorithms.large_kmeans import run
 from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.lloyd import outcome_at
-from rcluster._algorithms.large_kmeans.minibatch import Running, batches, fading
-from rcluster._api.large_fits import best_of, require_room
+from rcluster._algorithms.large_kmeans.minibatch import Running, absorbed, batches, fading
+from rcluster._algorithms.large_kmeans.regrouping import STRAINED, regrouped
+from rcluster._api.large_fits import naming_light_weights, require_room
 from rcluster._inputs.arguments import count, flag, real_number, whole_number
-from rcluster._results.nearest_centres import CentreModel
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn
 from rcluster._runtime.progress import Progress
 from rcluster._sources.opening import Rows
-from rcluster.estimators._means import MeansClusterer
+from rcluster.estimators._means import MeansClusterer, even_if_too_few
 
 _SMOOTHING = 0.1  # the latest batch's share in the objective that decides when to stop
 _FIRST_REASSIGNMENT = 8  # light centres are looked at in this step, and then in each double of it
@@ -115,10 +117,9 @@ class MiniBatchKMeans(MeansClusterer):
         )
         self.n_iter_ = math.ceil(self.n_steps_ * size / n)
         if self.compute_labels:
-            outcomes = map(
-                self._even_if_too_few, [data], [lambda: run.completed(data, now.centres)]
-            )
-            self._keep_outcome(rows, data, best_of(rows, outcomes))
+            with naming_light_weights(rows):
+                outcome = even_if_too_few(data, partial(run.completed, data, now.centres))
+            self._keep_outcome(rows, data, outcome)
         else:
             self._forget_labels()
             self._keep_centres(now, rows)
@@ -174,23 +175,25 @@ class MiniBatchKMeans(MeansClusterer):
 
         return Running(tried[0] if len(tried) == 1 else min(tried, key=objective), np.zeros(k))
 
+    def _wants_regrouping(self, now: Running, step: int) -> bool:
+        is_due = step >= _FIRST_REASSIGNMENT and step.bit_count() == 1
+        if is_due and now.masses.min() < self.reassignment_ratio * now.masses.max():
+            return True
+        return self.reassignment_ratio > 0 and now.strain > STRAINED
+
     def _descend(
         self, data: Data, now: Running, size: int, limit: int, rng: np.random.Generator
     ) -> tuple[Running, float]:
         """Absorb batches until a rule says to stop; return the smoothed mean square too."""
         smoothed, lowest, last_gain, patience = 0.0, math.inf, 0, self.max_no_improvement
-        regrouping = (lambda: rng) if self.reassignment_ratio > 0 else None
         least_shift = self.tol and self.tol * outcome_at(data, now.centres[:1]).totss
         least_shift /= data.weighting.total * data.source.shape[1]
         with Progress("MiniBatchKMeans", "batches") as progress:
             for step, batch in enumerate(batches(data, size, rng), 1):
-                is_due = step >= _FIRST_REASSIGNMENT and step.bit_count() == 1
-                urged = is_due and bool(
-                    now.masses.min() < self.reassignment_ratio * now.masses.max()
-                )
-                now = now._replace(masses=fading(now.masses, step))
-                model = CentreModel.of(data.transform, now.centres)
-                now = self._step(data, batch, now, model, regrouping, urged)
+                before = now._replace(masses=fading(now.masses, step))
+                now = absorbed(data, batch, Codebook(before.centres), before.masses)
+                if self._wants_regrouping(now, step):
+                    now = regrouped(data, batch, before, now, rng)
                 smoothed += (now.mean_square - smoothed) * max(_SMOOTHING, 1 / step)
                 if smoothed < lowest:
                     lowest, last_gain = smoothed, step

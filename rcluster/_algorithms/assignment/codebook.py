@@ -94,10 +94,8 @@ class Codebook:
             bounds = Bounds(labels.reshape(n), np.full(n, np.inf), np.zeros((n, 1), np.float32))
             sweep_yinyang(points, self._screen, bounds, new_batch(self._screen, n, p))
         elif k > 1:
-            leads, room = (
-                Leads(labels.reshape(n), np.zeros(n)),
-                scratch_for(p, self._singles if n * k > _FEWEST_PAIRS else None),
-            )
+            leads = Leads(labels.reshape(n), np.zeros(n))
+            room = scratch_for(p, self._singles if n * k > _FEWEST_PAIRS else None)
             hamerly.sweep_hamerly_kernel(points, self.centres, np.zeros(k), leads, room, 0, n)
         if points.factors.size:
             labels[directionless(points)] = np.arange(m)

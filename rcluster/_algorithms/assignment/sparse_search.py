@@ -66,10 +66,8 @@ class Scratch(NamedTuple):
 def sparse_centres(centres: Floats) -> SparseCentres:
     """Prepare `centres`, which are C-ordered."""
     k, p = centres.shape
-    table, norms = (
-        aligned_zeros(1, p * padded(k, LINE) + LANES)[0],
-        np.full(padded(k), _OUT_OF_REACH),
-    )
+    table = aligned_zeros(1, p * padded(k, LINE) + LANES)[0]
+    norms = np.full(padded(k), _OUT_OF_REACH)
     used, counts = np.empty((k, p), np.int32), np.empty(k, np.int64)
     prepared = SparseCentres(frozen(centres.view()), table, padded(k, LINE), norms, used, counts)
     run_blocks(lambda a, b: _list_variables(prepared, a, b), k, k * p * _PREPARING_COST)
