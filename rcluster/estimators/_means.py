@@ -18,7 +18,7 @@ from rcluster._algorithms.large_kmeans import run
 from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.lloyd import Outcome, TooFewRows, outcome_at
 from rcluster._algorithms.large_kmeans.minibatch import Running, absorbed
-from rcluster._algorithms.large_kmeans.regrouping import STRAINED, regrouped
+from rcluster._algorithms.large_kmeans.regrouping import is_strained, regrouped
 from rcluster._algorithms.shards.local import working_type
 from rcluster._algorithms.shards.ranges import find_ranges
 from rcluster._algorithms.shards.source import Taken
@@ -50,7 +50,7 @@ class MeansClusterer(CentreClusterer):
     metric: str
     tol: float
 
-    _masses: Floats = np.empty(0)  # the weight behind each centre
+    _running = Running(np.empty(0), np.empty(0))  # its centres are `cluster_centers_`
     _refuses_missing = True
     _random_starts: ClassVar[int]  # what n_init="auto" means where one start would be poor
 
@@ -146,25 +146,24 @@ class MeansClusterer(CentreClusterer):
             )
         self._keep(wrapped(rows, data, outcome))
         self.inertia_ = self.result_.tot_withinss
-        self._keep_centres(Running(outcome.centres, outcome.weights), rows)
+        self._keep_centres(Running(outcome.centres, outcome.weights), rows.source.dtype)
 
-    def _keep_centres(self, now: Running, rows: Rows) -> None:
-        self.cluster_centers_, self._masses = now.centres.astype(rows.source.dtype), now.masses
+    def _keep_centres(self, now: Running, dtype: Any) -> None:
+        self.cluster_centers_ = now.centres.astype(dtype)
+        self._running = now._replace(centres=np.empty(0))
 
     def _absorb(self, rows: Rows, data: Data, regroups: bool, labels: bool) -> Self:
         """Do the work of `partial_fit` once there are centres."""
         model, n = self._model(rows), len(rows.names)
         weights = data.source.fold(lambda shard: shard.weights, max)
         batch = Taken(np.arange(n), _matrix_of(rows), weights if weights.size else np.ones(n))
-        is_known = self._masses.size == model.clusters.size  # unless the user has set other centres
-        before = Running(
-            model.codebook.centres, self._masses if is_known else np.zeros(model.clusters.size)
-        )
-        now = absorbed(data, batch, model.codebook, before.masses)
-        if regroups and now.strain > STRAINED:
+        before = self._running._replace(centres=model.codebook.centres)
+        if before.masses.size != model.clusters.size:  # the user has set other centres
+            before = Running(before.centres, np.zeros(model.clusters.size))
+        now = absorbed(data, batch, model.codebook, before)
+        if regroups and is_strained(now):
             now = regrouped(data, batch, before, now, self._generators()[1])
-        dtype = working_type(np.asarray(self.cluster_centers_).dtype)
-        self.cluster_centers_, self._masses = now.centres.astype(dtype), now.masses
+        self._keep_centres(now, working_type(np.asarray(self.cluster_centers_).dtype))
         if labels:
             self._describe(rows, data, batch.weights)
         return self

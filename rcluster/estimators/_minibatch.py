@@ -11,8 +11,8 @@ from rcluster._algorithms.assignment.methods import AUTO
 from rcluster._algorithms.large_kmeans import run
 from rcluster._algorithms.large_kmeans.data import Data
 from rcluster._algorithms.large_kmeans.lloyd import outcome_at
-from rcluster._algorithms.large_kmeans.minibatch import Running, absorbed, batches, fading
-from rcluster._algorithms.large_kmeans.regrouping import STRAINED, regrouped
+from rcluster._algorithms.large_kmeans.minibatch import Running, absorbed, batches, faded
+from rcluster._algorithms.large_kmeans.regrouping import is_strained, regrouped
 from rcluster._api.large_fits import naming_light_weights, require_room
 from rcluster._inputs.arguments import count, flag, real_number, whole_number
 from rcluster._runtime.arrays import Floats
@@ -122,7 +122,7 @@ class MiniBatchKMeans(MeansClusterer):
             self._keep_outcome(rows, data, outcome)
         else:
             self._forget_labels()
-            self._keep_centres(now, rows)
+            self._keep_centres(now, rows.source.dtype)
             self.inertia_ = mean_square * data.weighting.total
         return self
 
@@ -136,7 +136,7 @@ class MiniBatchKMeans(MeansClusterer):
         rows, data = self._opened(X, sample_weight, is_first)
         if is_first:
             require_room(rows, run.Settings(int(self.n_clusters), AUTO, 0, 0))
-            self._keep_centres(self._seeds(rows, data, *self._generators()), rows)
+            self._keep_centres(self._seeds(rows, data, *self._generators()), rows.source.dtype)
         self._forget_labels()
         self._absorb(rows, data, self.reassignment_ratio > 0, self.compute_labels)
         self.n_steps_ = 1 + (0 if is_first else getattr(self, "n_steps_", 0))
@@ -179,7 +179,7 @@ class MiniBatchKMeans(MeansClusterer):
         is_due = step >= _FIRST_REASSIGNMENT and step.bit_count() == 1
         if is_due and now.masses.min() < self.reassignment_ratio * now.masses.max():
             return True
-        return self.reassignment_ratio > 0 and now.strain > STRAINED
+        return self.reassignment_ratio > 0 and is_strained(now)
 
     def _descend(
         self, data: Data, now: Running, size: int, limit: int, rng: np.random.Generator
@@ -190,8 +190,8 @@ class MiniBatchKMeans(MeansClusterer):
         least_shift /= data.weighting.total * data.source.shape[1]
         with Progress("MiniBatchKMeans", "batches") as progress:
             for step, batch in enumerate(batches(data, size, rng), 1):
-                before = now._replace(masses=fading(now.masses, step))
-                now = absorbed(data, batch, Codebook(before.centres), before.masses)
+                before = faded(now, step)
+                now = absorbed(data, batch, Codebook(before.centres), before)
                 if self._wants_regrouping(now, step):
                     now = regrouped(data, batch, before, now, rng)
                 smoothed += (now.mean_square - smoothed) * max(_SMOOTHING, 1 / step)

@@ -29,6 +29,7 @@ class Running(NamedTuple):
     mean_square: float = np.inf  # of the batch's rows, about the centres before they moved
     shift: float = np.inf  # the squares of all the moves
     strain: float = 0  # see `absorbed`
+    borne: float = 0  # the last strain at which regrouping was tried in vain
 
 
 def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
@@ -46,13 +47,16 @@ def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
             yield Taken._make(part[places] for part in rows)
 
 
-def absorbed(data: Data, batch: Taken, codebook: Codebook, masses: Floats) -> Running:
+def absorbed(data: Data, batch: Taken, codebook: Codebook, now: Running) -> Running:
     """Move each centre to the mean of its mass and of its rows in a `batch` of `data`.
+
+    `codebook` holds the centres of `now`.
 
     The strain is the share of the cost then left that comes of joining the two (Ward's cost),
     beyond what chance explains.
     """
     (_, rows, weights), centres = batch, codebook.centres.copy()
+    masses = now.masses.copy()
     shard = in_memory(rows, weights).shard
     labels, squares = search(shard, data.transform, codebook, 1)
     is_met = np.bincount(labels[:, 0], weights, masses.size) > 0
@@ -60,7 +64,6 @@ def absorbed(data: Data, batch: Taken, codebook: Codebook, masses: Floats) -> Ru
     form, before = data.sum_form(len(rows)), centres[met]
     means = means_of(form, totals_by(shard, data.transform, places, met.size, form), before)
 
-    masses = masses.copy()
     masses[met] += means.weights
     shares = means.weights / masses[met]
     steps = shares[:, None] * ((means.values - before) + means.rests)
@@ -71,12 +74,13 @@ def absorbed(data: Data, batch: Taken, codebook: Codebook, masses: Floats) -> Ru
     left = max(cost - apart.sum(), 0) + joining
     strain = joining / left - _CHANCE * met.size / np.count_nonzero(weights) if left else 0.0
     mean_square = cost / float(means.weights.sum())
-    return Running(centres, masses, mean_square, squares_between(after, before).sum(), strain)
+    shift = squares_between(after, before).sum()
+    return Running(centres, masses, mean_square, shift, strain, now.borne)
 
 
-def fading(masses: Floats, number: int) -> Floats:
-    """Return what is left of `masses` when a fit's batch of this `number` comes."""
-    return masses * (1 - _FORGETTING / np.sqrt(number))
+def faded(now: Running, number: int) -> Running:
+    """Lessen the masses, before a fit's batch of this `number`."""
+    return now._replace(masses=now.masses * (1 - _FORGETTING / np.sqrt(number)))
 
 
 def has_levelled(objectives: list[float], tolerance: float) -> bool:

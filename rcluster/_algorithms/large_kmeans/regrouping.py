@@ -19,15 +19,22 @@ from rcluster._algorithms.shards.source import Taken
 from rcluster._algorithms.shards.sparse_rows import SparseRows
 from rcluster._runtime.arrays import Floats, Ints
 
-STRAINED = 0.1  # see `absorbed`
 _ITERATIONS, _TOLERANCE = 20, 1e-3
 _LEAST_GAIN = 0.05
+_LEAST_STRAIN, _MORE_STRAIN = 0.1, 0.2  # see `absorbed`; the second as a share of what is left to 1
+
+
+def is_strained(now: Running) -> bool:
+    """Tell whether the latest batch lay apart, and clearly more so than one that did not matter."""
+    least = now.borne + _MORE_STRAIN * (1 - now.borne) if now.borne else _LEAST_STRAIN
+    return now.strain > least
 
 
 def regrouped(
     data: Data, batch: Taken, before: Running, after: Running, rng: np.random.Generator
 ) -> Running:
     """Return `after`, which has absorbed `batch`, or centres that serve all the rows far better."""
+    after = after._replace(borne=max(after.strain, 0))
     k, weights = before.masses.size, np.append(before.masses, batch.weights)
     rows = _stacked(before.centres.astype(batch.rows.dtype), batch.rows)
     pool = data.of_sample(Taken(np.arange(weights.size), rows, weights))
@@ -42,7 +49,9 @@ def regrouped(
     if afresh.withinss.sum() > (1 - _LEAST_GAIN) * outcome_at(pool, after.centres).withinss.sum():
         return after
     order = _successors(owners, before.masses)
-    return after._replace(centres=afresh.centres[order], masses=afresh.weights[order], shift=np.inf)
+    return after._replace(
+        centres=afresh.centres[order], masses=afresh.weights[order], shift=np.inf, borne=0
+    )
 
 
 def _stacked(centres: Floats, rows: Any) -> Any:

@@ -12,7 +12,7 @@ from rcluster._algorithms.large_kmeans.minibatch import (
     Running,
     absorbed,
     batches,
-    fading,
+    faded,
     has_levelled,
 )
 from rcluster._algorithms.large_kmeans.seeding import greedy_rows, oversampled_rows, random_rows
@@ -59,7 +59,7 @@ def from_start(
     for number, batch in zip(
         range(1, limit + 1), batches(data, batch_size, batch_rng), strict=False
     ):
-        now = absorbed(data, batch, Codebook(now.centres), fading(now.masses, number))
+        now = absorbed(data, batch, Codebook(now.centres), faded(now, number))
         objectives.append(now.mean_square * data.weighting.total)
         callback(number, now.centres)
         if converged := has_levelled(objectives, tolerance):
