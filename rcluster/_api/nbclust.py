@@ -49,6 +49,7 @@ from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.progress import Progress
 from rcluster._sources.checks import checked_ranges
 from rcluster._sources.opening import open_rows
+from rcluster._sources.weights import weights_column
 
 _UNMEASURABLE = "some distances are missing or infinite, so the clusterings cannot be scored"
 
@@ -175,8 +176,7 @@ def _check_k_max(k_max: int, n: int) -> None:
 def _of_source(request: Request, method: str, size: int | None, seed: int) -> ClusterCount:
     """Cluster and score rows where they lie."""
     _, x, counts, options, _ = request
-    weights = options.get("weights")
-    column = weights if isinstance(weights, str) else None
+    column = weights_column(options.get("weights"))
     rows = open_rows(x, "x", columns=options.get("columns"), weights=column)
     (n, p), rows = rows.source.shape, rows.weighted(np.empty(0)) if column else rows
     _check_k_max(max(counts, default=1), n)

@@ -21,7 +21,7 @@ from rcluster._runtime.arrays import Ints
 from rcluster._runtime.memory import require_memory
 from rcluster._sources.blockwise import all_held
 from rcluster._sources.opening import Rows, lives_outside_memory, open_rows
-from rcluster._sources.weights import split_weights
+from rcluster._sources.weights import split_weights, weights_column
 
 Clusterer = Callable[..., Any]
 
@@ -66,9 +66,9 @@ def reads_sources(clusterer: Clusterer) -> bool:
 
 def read_rows(x: Any, clusterer: Clusterer, options: dict[str, Any]) -> Table:
     """Read the rows of a sweep, taking the names of columns out of the clusterer's options."""
-    columns = options.pop("columns", None) if reads_sources(clusterer) else None
-    weights = options.get("weights") if reads_sources(clusterer) else None
-    column = weights if isinstance(weights, str) else None
+    columns = column = None
+    if reads_sources(clusterer):
+        columns, column = options.pop("columns", None), weights_column(options.get("weights"))
     if lives_outside_memory(x):
         rows = open_rows(x, "x", columns=columns, weights=column)
         x, weights = all_held(rows, "large_kmeans and clara need no copy"), rows.weights
@@ -76,7 +76,8 @@ def read_rows(x: Any, clusterer: Clusterer, options: dict[str, Any]) -> Table:
         x, weights = split_weights(hold(x, "x"), column, columns)
     elif columns is not None:
         x = hold(x, "x").chosen(columns)
-    options.update({} if column is None else {"weights": weights})
+    if column is not None:
+        options["weights"] = weights
     return read_table(x)
 
 

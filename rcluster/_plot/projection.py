@@ -53,7 +53,7 @@ def project(
     choose_vars: Any,
     stand: bool,
     axes: Sequence[int],
-    sampling: tuple[int | None, int] = (None, 0),
+    sampling: tuple[int | None, int],
 ) -> Projection:
     """Place the rows in a plane: two variables as they are, more on principal components.
 

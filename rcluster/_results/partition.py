@@ -26,7 +26,8 @@ from rcluster._results.gap import ClusGap
 from rcluster._results.measure import Measure
 from rcluster._results.nearness import Nearest
 from rcluster._results.silhouette import SilhouetteInfo, silhouette_of
-from rcluster._sources.blockwise import loaded
+from rcluster._sources.blockwise import all_held
+from rcluster._sources.opening import lives_outside_memory, open_rows
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -251,9 +252,9 @@ class Partition(Result):
         if not (self._extras and self._extras.scaling and self._measure):
             return data
         schema = self._measure.schema
-        table = read_table(
-            loaded(data, name, "pass some at a time", like=schema), name, like=schema
-        )
+        if lives_outside_memory(data):
+            data = all_held(open_rows(data, name, like=schema), "pass some at a time")
+        table = read_table(data, name, like=schema)
         self._extras.scaling.apply(table.variables)
         return table
 

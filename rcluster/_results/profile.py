@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.assignment.searches import search
-from rcluster._algorithms.shards.local import in_memory
-from rcluster._algorithms.shards.transforms import new_transform
+from rcluster._algorithms.assignment.searches import search_matrix
 from rcluster._printing.vectors import Limit
 from rcluster._results.base import Result, cluster_index
 from rcluster._results.nearest_centres import CentreModel
@@ -78,7 +76,7 @@ def profile_of(
     columns: dict[str, Any] = {"size": sizes} | ({} if weights is None else {"weight": weights})
     columns |= {"share": shares, "radius": np.sqrt(withinss / np.where(masses > 0, masses, np.nan))}
     if k > 1:
-        places, squares = search(in_memory(clustered).shard, new_transform(p), model.codebook, 2)
+        places, squares = search_matrix(clustered, model.codebook, 2)
         others = np.where(places[:, 0] == np.arange(k), places[:, 1], places[:, 0])
         columns |= {"neighbor": model.clusters[others], "separation": np.sqrt(squares[:, 1])}
         offsets, most = clustered - shares @ clustered, min(_STANDING_OUT, p)

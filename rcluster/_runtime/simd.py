@@ -10,6 +10,7 @@ each operation means, and run when a kernel is interpreted.
 """
 
 import functools
+import math
 import operator
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -51,6 +52,12 @@ def aligned_zeros(rows: int, width: int) -> Floats:
     raw = np.zeros(rows * width + LINE)
     skip = -raw.ctypes.data // 8 % LINE
     return raw[skip : skip + rows * width].reshape(rows, width)
+
+
+def aligned_as(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Like `aligned_zeros`, in any `dtype`; the array must fill whole doubles."""
+    doubles = math.prod(shape) * np.dtype(dtype).itemsize // 8
+    return aligned_zeros(1, doubles).view(dtype).reshape(shape)
 
 
 def _lanes(array: NDArray[Any], index: tuple[Any, ...], count: int) -> NDArray[Any]:

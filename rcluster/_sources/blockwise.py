@@ -10,10 +10,9 @@ from rcluster._algorithms.shards.local import LocalSource
 from rcluster._algorithms.shards.source import Block, take
 from rcluster._inputs.held import Held
 from rcluster._inputs.names import Names
-from rcluster._inputs.table import Schema
 from rcluster._runtime.memory import require_memory
 from rcluster._sources.keeping import decoded
-from rcluster._sources.opening import BlockTask, Rows, lives_outside_memory, open_rows
+from rcluster._sources.opening import BlockTask, Rows
 
 NO_LABELS = np.empty(0, np.int64)
 
@@ -38,13 +37,6 @@ def by_block(
     for position, value in fixed.items():
         found[position] = value
     return found
-
-
-def loaded(x: Any, name: str, cure: str, columns: Any = None, like: Schema | None = None) -> Any:
-    """Return `x` itself if it is in memory, and else its rows, or advise the `cure`."""
-    if not lives_outside_memory(x):
-        return x
-    return all_held(open_rows(x, name, columns=columns, like=like), cure)
 
 
 def all_held(rows: Rows, cure: str) -> Held:

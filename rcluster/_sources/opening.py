@@ -21,7 +21,7 @@ from rcluster._runtime.conditions import needing_the_gpu_extra
 from rcluster._sources.files import MappedReader, NpyReader, StoreReader, is_url
 from rcluster._sources.keeping import decoded
 from rcluster._sources.readers import FrameReader, held_reader, sparse_reader
-from rcluster._sources.weights import read_weights, split_weights
+from rcluster._sources.weights import read_weights, split_weights, weights_column
 
 BlockTask = Callable[[NDArray[Any], Names], NDArray[Any]]  # of some rows, and their names
 
@@ -149,13 +149,15 @@ def _open_parquet(paths: list[str], columns: Any, weights: Any, like: Schema | N
     elif columns is None and like is not None and like.names.is_labelled:
         fitted = [*map(str, like.names.index)]
         columns = fitted if like.names.is_named else None
-    column, weights = weights if isinstance(weights, str) else None, None
+    column, in_column = weights_column(weights), None
     if column is not None:
         reader = ParquetReader(paths, [column])
-        weights = decoded(LocalSource(Shard(reader), reader.dtype, False)).ravel()
+        in_column = decoded(LocalSource(Shard(reader), reader.dtype, False)).ravel()
     reader = ParquetReader(paths, columns, fitted, but=column)
     schema = Schema(reader.names, {}, reader.list_column)
-    return _Opened(reader, reader.dtype, reader.place_of, reader.is_integer, schema, None, weights)
+    return _Opened(
+        reader, reader.dtype, reader.place_of, reader.is_integer, schema, None, in_column
+    )
 
 
 def _is_device_array(x: Any) -> bool:

@@ -13,6 +13,11 @@ from rcluster._runtime.arrays import Floats
 _GREATEST = 1e150
 
 
+def weights_column(weights: Any) -> str | None:
+    """Return the column that the argument `weights` names, if it does."""
+    return weights if isinstance(weights, str) else None
+
+
 def split_weights(held: Held, column: str, columns: Any) -> tuple[Held, Floats]:
     """Return the chosen `columns`, by default all the others, and the weights in `column`."""
     place = positions("weights", [column], held.columns)

@@ -10,6 +10,7 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rcluster._inputs.arguments import count
@@ -71,12 +72,14 @@ class CentreClusterer(
         finite = not self._refuses_missing
         return validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, reset=reset)
 
-    def _keep(self, result: Any) -> None:
-        self.result_, self.labels_ = result, result._labels - 1
-
     @property
     def _n_features_out(self) -> int:
         return len(self.cluster_centers_)
+
+
+def drawn_seed(random_state: Any) -> int:
+    """Draw a seed for another generator from scikit-learn's `random_state`."""
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def one_of(name: str, value: object, choices: Any) -> str:

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from rcluster._api.clara import clara
 from rcluster._api.random import own_seed
 from rcluster._inputs.arguments import count, flag
-from rcluster.estimators._base import one_of
+from rcluster.estimators._base import drawn_seed, one_of
 from rcluster.estimators._kmedoids import STARTS, KMedoids
 from rcluster.estimators._medoids import MedoidClusterer
 
@@ -87,10 +87,8 @@ class CLARA(MedoidClusterer):
         return self
 
     def _by_clara(self, X: Any, metric: str, size: int) -> None:
-        seeded, state = self.random_state is not None, self.random_state
-        with (
-            own_seed(int(check_random_state(state).randint(2**31 - 1))) if seeded else nullcontext()
-        ):
+        seeded = self.random_state is not None
+        with own_seed(drawn_seed(self.random_state)) if seeded else nullcontext():
             result = clara(
                 X,
                 self.n_clusters,
@@ -107,7 +105,7 @@ class CLARA(MedoidClusterer):
 
     def _by_kmedoids(self, X: Any, size: int) -> None:
         n, state = X.shape[0], check_random_state(self.random_state or 0)
-        rng = np.random.default_rng(state.randint(2**31 - 1))
+        rng = np.random.default_rng(drawn_seed(state))
         shared = {name: getattr(self, name) for name in ("metric", "init", "max_iter")}
         inner = KMedoids(self.n_clusters, random_state=state, **shared)
         best, self.inertia_ = np.empty(0, np.int64), np.inf

@@ -23,7 +23,7 @@ from rcluster._printing.calls import Call, Symbol
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.conditions import warn
 from rcluster._runtime.memory import require_memory
-from rcluster.estimators._base import one_of
+from rcluster.estimators._base import drawn_seed, one_of
 from rcluster.estimators._medoids import MedoidClusterer, dense_rows
 
 STARTS = ("build", "random", "heuristic", "k-medoids++")
@@ -159,7 +159,7 @@ class KMedoids(MedoidClusterer):
             def trial(drawn: Ints, costs: Floats, out: Floats) -> None:
                 out[: drawn.size, :n] = np.minimum(between(drawn, slice(None)) ** 2, costs[:n])
 
-            rng = np.random.default_rng(state.randint(2**31 - 1))
+            rng = np.random.default_rng(drawn_seed(state))
             for _ in range(runs):  # too few distinct rows are made up from the first ones
                 yield pd.unique(np.append(greedily(trial, np.ones(n), k, rng), np.arange(k)))[:k]
 

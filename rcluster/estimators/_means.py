@@ -35,7 +35,7 @@ from rcluster._runtime.conditions import warn
 from rcluster._runtime.memory import require_memory
 from rcluster._sources.opening import Rows, open_matrix
 from rcluster._sources.weights import read_weights
-from rcluster.estimators._base import CentreClusterer, one_of
+from rcluster.estimators._base import CentreClusterer, drawn_seed, one_of
 
 # Each estimator's centres as they were last seen, and prepared. They are kept apart from it so that
 # predicting changes nothing about it, and pickles stay small.
@@ -112,7 +112,7 @@ class MeansClusterer(CentreClusterer):
 
     def _generators(self) -> tuple[np.random.RandomState, np.random.Generator]:
         state = check_random_state(self.random_state)
-        return state, np.random.default_rng(state.randint(2**31 - 1))
+        return state, np.random.default_rng(drawn_seed(state))
 
     def _starts(self, rows: Rows, data: Data, state: Any) -> Iterator[Floats | int]:
         """Yield centres, or a kind of seeding, for each run."""
@@ -145,7 +145,6 @@ class MeansClusterer(CentreClusterer):
                 ConvergenceWarning,
             )
         self._keep(wrapped(rows, data, outcome))
-        self.inertia_ = self.result_.tot_withinss
         self._keep_centres(Running(outcome.centres, outcome.weights), rows.source.dtype)
 
     def _keep_centres(self, now: Running, dtype: Any) -> None:
@@ -181,10 +180,10 @@ class MeansClusterer(CentreClusterer):
             weights=np.bincount(places, weights, k),
         )
         self._keep(wrapped(rows, data, outcome, labels=model.clusters[places]))
-        self.inertia_ = self.result_.tot_withinss
 
     def _keep(self, result: Any) -> None:
         self.result_, self.labels_ = result, np.subtract(result._labels, 1, dtype=np.int32)
+        self.inertia_ = result.tot_withinss
 
     def _model(self, rows: Rows) -> CentreModel:
         seen, model = _prepared.get(self, (None, None))

@@ -89,6 +89,9 @@ class MedoidClusterer(CentreClusterer):
             labels[span], distances[span] = order[found.argmin(axis=1)], found.min(axis=1)
         return labels, distances
 
+    def _keep(self, result: Any) -> None:
+        self.result_, self.labels_ = result, result._labels - 1
+
     def _keep_medoids(self, X: Any, medoids: Ints) -> None:
         self.medoid_indices_ = np.array(medoids)
         is_rowless = self.metric == "precomputed"

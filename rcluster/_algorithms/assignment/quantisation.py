@@ -12,6 +12,7 @@ from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import (
     LANES,
+    aligned_as,
     aligned_zeros,
     load,
     maximum,
@@ -87,7 +88,7 @@ class CentreTiles(NamedTuple):
 
 def new_codes(count: int, p: int, as_bytes: bool, of_centres: bool = False) -> Codes:
     """Allocate room for `count` rows."""
-    codes = _aligned((count, padded(p)), np.int8 if as_bytes else np.float32)
+    codes = aligned_as((count, padded(p)), np.int8 if as_bytes else np.float32)
     scales, sums = np.zeros(count, np.float32), np.zeros(count, np.int32)
     line, shift = aligned_zeros(1, padded(p))[0], unsigned_shift() if as_bytes else 0
     largest = shift - 1 if of_centres else _LARGEST_BYTE
@@ -117,7 +118,7 @@ def new_centre_tiles(centres: Floats, order: Ints, frame: Frame, as_bytes: bool)
     p, tiles = centres.shape[1], -(-len(centres) // WIDTH)
     depth, dtype = (BYTES_AT_ONCE, np.uint8) if as_bytes else (1, np.float32)
     tiled = CentreTiles(
-        values=_aligned((tiles, -(-p // depth), WIDTH, depth), dtype),
+        values=aligned_as((tiles, -(-p // depth), WIDTH, depth), dtype),
         scales=np.zeros((tiles, WIDTH), np.float32),
         norms=np.full((tiles, WIDTH), np.inf, np.float32),
         residuals=np.zeros(tiles),
@@ -179,8 +180,3 @@ def _fill_tiles(centres: Points, frame: Frame, codes: Codes, tiled: CentreTiles)
             for part in range(depth):
                 code = codes.codes[0, unsigned(step * depth + part)]
                 tiled.values[tile, unsigned(step), lane, unsigned(part)] = float(code) + codes.shift
-
-
-def _aligned(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
-    doubles = math.prod(shape) * np.dtype(dtype).itemsize // 8
-    return aligned_zeros(1, doubles).view(dtype).reshape(shape)

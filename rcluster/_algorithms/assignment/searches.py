@@ -56,6 +56,11 @@ def search(
     return labels, squares
 
 
+def search_matrix(rows: Floats, codebook: Codebook, m: int) -> tuple[Ints, Floats]:
+    """Like `search`, for `rows` that need no transform."""
+    return search(in_memory(rows).shard, new_transform(rows.shape[1]), codebook, m)
+
+
 def check_squares(squares: Floats, first: int) -> None:
     """Raise `UnusableRow` if a square is missing or overflows; the rows count from `first`."""
     if not squares.max() < _GREATEST_SQUARE:
@@ -80,7 +85,7 @@ def distances_to_all(
 
 def exemplars_of(shard: Shard, transform: Transform, codebook: Codebook, m: int) -> Exemplars:
     """Find the `m` rows nearest to each centre, but none that lacks a direction."""
-    k, p = codebook.centres.shape
+    k = len(codebook.centres)
 
     def distances(rows: SparseRows) -> Floats:
         points, found = points_of(rows, transform), np.empty((len(rows), k))
@@ -100,8 +105,8 @@ def exemplars_of(shard: Shard, transform: Transform, codebook: Codebook, m: int)
         rows = np.delete(np.arange(len(block.rows)), directionless(points))
         places, squares = np.zeros((k, 0), np.int32), np.zeros((k, 0))
         if rows.size:
-            others, centres = Codebook(all_values(points)[rows]), in_memory(codebook.centres).shard
-            places, squares = search(centres, new_transform(p), others, min(m, rows.size))
+            others = Codebook(all_values(points)[rows])
+            places, squares = search_matrix(codebook.centres, others, min(m, rows.size))
         clusters = np.arange(k).repeat(places.shape[1])
         return exemplars(m, clusters, np.sqrt(squares.ravel()), block.first + rows[places.ravel()])
 

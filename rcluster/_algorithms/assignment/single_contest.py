@@ -16,7 +16,7 @@ from rcluster._runtime.jit import inlined
 from rcluster._runtime.simd import (
     LANES,
     Pack,
-    aligned_zeros,
+    aligned_as,
     load,
     load_singles,
     maximum,
@@ -91,7 +91,7 @@ def scratch_for(p: int, centres: SingleCentres | None) -> Any:
     """Allocate the working space of a sweep in float32, or without `centres` of a plain one."""
     if centres is None:
         return new_scratch(p)
-    return SingleScratch(*new_scratch(p), aligned_zeros(p, LANES // 2).view(np.float32), centres)
+    return SingleScratch(*new_scratch(p), aligned_as((p, LANES), np.float32), centres)
 
 
 @inlined

@@ -9,9 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rcluster._algorithms.assignment.codebook import Codebook
-from rcluster._algorithms.assignment.searches import search
-from rcluster._algorithms.shards.local import in_memory
-from rcluster._algorithms.shards.transforms import new_transform
+from rcluster._algorithms.assignment.searches import search_matrix
 from rcluster._rbase.heaps import sift_down
 from rcluster._runtime.arrays import Bools, Floats, Ints
 from rcluster._runtime.jit import inlined, kernel
@@ -30,12 +28,7 @@ class _Served(NamedTuple):
 
 def cover(rows: Floats, weights: Floats, k: int) -> Ints:
     """Choose `k` of the distinct `rows`, each time the one that saves the most."""
-    n, p = rows.shape
-
-    def nearest(some: Floats, centres: Floats, m: int) -> tuple[Ints, Floats]:
-        return search(in_memory(some).shard, new_transform(p), Codebook(centres), m)
-
-    neighbours, squares = nearest(rows, rows, _NEIGHBOURS)
+    n, (neighbours, squares) = len(rows), search_matrix(rows, Codebook(rows), _NEIGHBOURS)
     order, links = neighbours.argsort(axis=None, kind="stable"), squares * weights[:, None]
     starts = np.append(0, np.bincount(neighbours.ravel(), minlength=n).cumsum())
     served = _Served(starts, order // _NEIGHBOURS, links.ravel()[order])
@@ -46,7 +39,8 @@ def cover(rows: Floats, weights: Floats, k: int) -> Ints:
         others, chosen = np.flatnonzero(~is_seed), np.flatnonzero(is_seed)
         unserved = np.flatnonzero(~is_seed[neighbours].any(axis=1))
         if chosen.size and unserved.size:
-            costs[unserved] = nearest(rows[unserved], rows[chosen], 1)[1][:, 0] * weights[unserved]
+            _, to_seeds = search_matrix(rows[unserved], Codebook(rows[chosen]), 1)
+            costs[unserved] = to_seeds[:, 0] * weights[unserved]
         _choose(
             served, costs, others, np.empty(others.size), round(share * k) - chosen.size, is_seed
         )

@@ -16,7 +16,7 @@ from rcluster._runtime.jit import inlined, kernel
 from rcluster._runtime.simd import (
     LANES,
     Pack,
-    aligned_zeros,
+    aligned_as,
     load,
     load_singles,
     maximum,
@@ -61,14 +61,8 @@ class Coarse(NamedTuple):
         singles = np.ascontiguousarray(placed, np.float32)
 
         def add(start: int, stop: int) -> None:
-            sums.append(
-                _total(
-                    self.codes[start:stop],
-                    singles,
-                    self.metric,
-                    aligned_zeros(p, LANES // 2).view(np.float32),
-                )
-            )
+            tile = aligned_as((p, LANES), np.float32)
+            sums.append(_total(self.codes[start:stop], singles, self.metric, tile))
 
         run_blocks(add, packs, 3 * self.codes.size * len(singles) // 2)
         n, lost = packs * LANES, _LOST * (math.sqrt(p) if self.metric == EUCLIDEAN else p)
