@@ -55,7 +55,8 @@ class Card(NamedTuple):
 
 def download(tensor: Tensor) -> NDArray[Any]:
     """Wait for the card, and copy `tensor` from it."""
-    return tensor.to("cpu", copy=True).numpy()
+    pinned = torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=tensor.is_cuda)
+    return pinned.copy_(tensor).numpy()
 
 
 def find_card(name: str, holder: torch.device | None) -> Card:

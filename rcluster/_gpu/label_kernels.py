@@ -14,20 +14,14 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from rcluster._gpu.row_kernels import (
-    MOST_DOMINANT,
-    DeviceCodes,
-    DevicePoints,
-    DeviceTotals,
-    move_rows,
-    values_at,
-)
+from rcluster._gpu.row_kernels import MOST_DOMINANT, DeviceCodes, DevicePoints, values_at
 
-WIDTH = tl.constexpr(64)  # the centres in a tile
-ADMITTED_ROWS, SETTLED_ROWS, SLOTS = tl.constexpr(1024), tl.constexpr(32), tl.constexpr(8)
-PENDING, DOUBTFUL = tl.constexpr(0), tl.constexpr(1)  # the two lists
+WIDEST = tl.constexpr(128)  # the most centres in a tile
+ADMITTED_ROWS, SETTLED_ROWS, SLOTS = tl.constexpr(1024), tl.constexpr(16), tl.constexpr(8)
+PENDING, DOUBTFUL, MOVED = tl.constexpr(0), tl.constexpr(1), tl.constexpr(2)  # the lists
 MEASURED, SETTLED, CANDIDATES = tl.constexpr(0), tl.constexpr(1), tl.constexpr(2)  # the tallies
 
+_SETTLED_WIDTH = tl.constexpr(64)
 _T = tl.constexpr(2.0**-10)
 _SURELY = tl.constexpr(1 - 2.0**-20)  # covers the rounding of the bounds, and of a defining sum
 
@@ -47,11 +41,11 @@ class Labelling(NamedTuple):
 
     labels: Tensor  # (ranks, n)
     safe_travel: Tensor  # as in `Leads`
-    lengths: Tensor  # of the two lists, which start empty
+    lengths: Tensor  # of the three lists, which start empty
     pending: Tensor
     doubtful: Tensor
-    limits: Tensor  # for each doubtful row, the score above which no centre can win
-    candidates: Tensor  # and `SLOTS` of those that can
+    movers: Tensor  # (n, 2): each row whose label has changed, and its label before
+    candidates: Tensor  # `SLOTS` close centres for each row that is being settled
     tallies: Tensor  # of all the sweeps so far
 
 
@@ -72,7 +66,7 @@ def _discount(centres: DeviceCentres, chosen: tl.tensor, LENGTH: tl.constexpr) -
 @triton.jit
 def fill_terms(centres: DeviceCentres, LENGTH: tl.constexpr) -> None:
     """Lower each centre's norm by its own rounding and residual."""
-    lanes = tl.program_id(0) * WIDTH + tl.arange(0, WIDTH)
+    lanes = tl.program_id(0) * WIDEST + tl.arange(0, WIDEST)
     terms = tl.load(centres.coded.norms + lanes) - _discount(centres, lanes, LENGTH)
     tl.store(centres.terms + lanes, tl.where(lanes < centres.k, terms, float("inf")))
 
@@ -130,7 +124,7 @@ def _scores(
     if LENGTH == STEP:
         products = tl.dot(opening, tl.load(theirs))
     else:
-        products = tl.zeros((rows.shape[0], WIDTH), tl.float32)
+        products = tl.zeros((rows.shape[0], lanes.shape[0]), tl.float32)
         for start in range(0, LENGTH, STEP):
             ours = tl.load(coded.codes + rows[:, None] * LENGTH + start + along[None, :])
             products = tl.dot(ours, tl.load(theirs + start), products)
@@ -155,21 +149,44 @@ def _without_earlier(
 
 
 @triton.jit
+def _upper_bound(
+    coded: DeviceCodes,
+    rows: tl.tensor,
+    centres: DeviceCentres,
+    chosen: tl.tensor,
+    scores: tl.tensor,
+    LENGTH: tl.constexpr,
+) -> tl.tensor:
+    """Bound the distance from each row to its `chosen` centre, given the score of that."""
+    raised = tl.load(coded.norms + rows) * (1 + _rounding(LENGTH))
+    most = scores + raised + 2 * _discount(centres, chosen, LENGTH)
+    reaches = tl.load(coded.reaches + rows) + tl.load(centres.coded.reaches + chosen)
+    return (tl.sqrt(tl.maximum(most, 0)) + reaches) / _SURELY
+
+
+@triton.jit
+def _lowered_norms(coded: DeviceCodes, rows: tl.tensor, LENGTH: tl.constexpr) -> tl.tensor:
+    return tl.load(coded.norms + rows) * (1 - _rounding(LENGTH))
+
+
+@triton.jit
 def _record(
-    points: DevicePoints,
     rows: tl.tensor,
     winners: tl.tensor,
     is_known: tl.tensor,
     work: Labelling,
-    totals: DeviceTotals,
     n: int,
     rank: tl.tensor,
     FITS: tl.constexpr,
 ) -> None:
-    """Store labels, and in a fit move the rows whose label has changed between the totals."""
+    """Store labels, and in a fit list the rows whose label has changed."""
     labels = work.labels + rank.to(tl.int64) * n + rows
     if FITS:
-        move_rows(points, rows, tl.load(labels, is_known, 0), winners, is_known, totals, False)
+        before = tl.load(labels, is_known, 0)
+        is_known = is_known & (before != winners)
+        pairs = work.movers + 2 * _append(work.lengths + MOVED, is_known).to(tl.int64)
+        tl.store(pairs, rows, is_known)
+        tl.store(pairs + 1, before, is_known)
         tl.debug_barrier()  # several threads may read a label that one of them is about to store
     tl.store(labels, winners, is_known)
 
@@ -180,7 +197,6 @@ def screen(
     coded: DeviceCodes,
     centres: DeviceCentres,
     work: Labelling,
-    totals: DeviceTotals,
     n: int,
     rank: int,
     LENGTH: tl.constexpr,
@@ -188,46 +204,46 @@ def screen(
     DOMINANT: tl.constexpr,
     FITS: tl.constexpr,
     ROWS: tl.constexpr,
+    WIDTH: tl.constexpr,
 ) -> None:
-    """Label the pending rows whose bounds leave one winner, and list the others as doubtful."""
+    """Label the pending rows whose bounds leave one winner, and list the others as doubtful.
+
+    Only the least score of each tile and of each lane is kept, which takes two operations for a
+    score. The winner lies where the best tile and lane cross, and the runner-up is the best of
+    another tile or another lane. A tie may cross wrongly, but it is in doubt anyway.
+    """
     first, count = tl.program_id(0) * ROWS, tl.load(work.lengths + PENDING)
     if first >= count:
         return
     inside, lanes = first + tl.arange(0, ROWS) < count, tl.arange(0, WIDTH)
-    rows = tl.load(work.pending + first + tl.arange(0, ROWS), inside, 0)
+    rows = tl.load(work.pending + first + tl.arange(0, ROWS), inside, 0).to(tl.int64)
     opening = _opening(coded, rows, LENGTH, STEP)
-    # Each lane keeps its own two best, so the lanes are reduced only once, at the end.
-    best = tl.full((ROWS, WIDTH), float("inf"), tl.float32)
-    runner_up, tiles = best, tl.zeros((ROWS, WIDTH), tl.int32)
+    by_lane = tl.full((ROWS, WIDTH), float("inf"), tl.float32)
+    least = tl.full((ROWS,), float("inf"), tl.float32)
+    second, tiles = least, tl.zeros((ROWS,), tl.int32)
     for start in range(0, centres.k, WIDTH):
         scores = _scores(coded, rows, opening, centres, start + lanes, LENGTH, STEP, DOMINANT)
         if not FITS:
             scores = _without_earlier(scores, rows, start + lanes, work, n, rank)
-        runner_up = tl.minimum(runner_up, tl.maximum(best, scores))
-        tiles = tl.where(scores < best, start, tiles)
-        best = tl.minimum(best, scores)
-    won = lanes[None, :] == tl.argmin(best, 1)[:, None]
-    winners = tl.sum(tl.where(won, tiles + lanes[None, :], 0), 1)
-    least, second = tl.min(best, 1), tl.min(tl.where(won, runner_up, best), 1)
+        by_lane, of_tile = tl.minimum(by_lane, scores), tl.min(scores, 1)
+        second = tl.minimum(second, tl.maximum(least, of_tile))
+        tiles, least = tl.where(of_tile < least, start, tiles), tl.minimum(least, of_tile)
+    lane = tl.min(tl.where(by_lane == least[:, None], lanes[None, :], WIDTH - 1), 1)
+    others = tl.where(lanes[None, :] == lane[:, None], float("inf"), by_lane)
+    winners, second = tiles + lane, tl.minimum(second, tl.min(others, 1))
 
-    norms, residuals = tl.load(coded.norms + rows), tl.load(coded.residuals + rows)
-    lowered = norms * (1 - _rounding(LENGTH))
-    most = least + norms * (1 + _rounding(LENGTH)) + 2 * _discount(centres, winners, LENGTH)
-    reaches = tl.load(coded.reaches + rows) + tl.load(centres.coded.reaches + winners)
-    upper = (tl.sqrt(tl.maximum(most, 0)) + reaches) / _SURELY
-    lower = tl.sqrt(tl.maximum(second + lowered, 0) * (1 - _T)) * _SURELY - residuals
+    upper = _upper_bound(coded, rows, centres, winners, least, LENGTH)
+    lower = tl.sqrt(tl.maximum(second + _lowered_norms(coded, rows, LENGTH), 0) * (1 - _T))
+    lower = lower * _SURELY - tl.load(coded.residuals + rows)
     is_blank = tl.load(points.factors + rows) == 0  # a row without a direction
     is_sure, winners = is_blank | (upper < lower), tl.where(is_blank, rank, winners)
     if FITS:
         lead = (lower - upper) / tl.load(centres.unit)
         safe_travel = (_travel(centres, winners, points.p) + lead) * _SURELY
         tl.store(work.safe_travel + rows, tl.where(upper < lower, safe_travel, 0), inside)
-
-    in_doubt, reach = inside & ~is_sure, (upper + residuals) / _SURELY
-    places = _append(work.lengths + DOUBTFUL, in_doubt)
-    tl.store(work.doubtful + places, rows, in_doubt)
-    tl.store(work.limits + places, reach * reach / (1 - _T) - lowered, in_doubt)
-    _record(points, rows, winners, inside & is_sure, work, totals, n, rank, FITS)
+    in_doubt = inside & ~is_sure
+    tl.store(work.doubtful + _append(work.lengths + DOUBTFUL, in_doubt), rows, in_doubt)
+    _record(rows, winners, inside & is_sure, work, n, rank, FITS)
 
 
 @triton.jit(do_not_specialize=["n", "rank"])
@@ -236,7 +252,6 @@ def settle(
     coded: DeviceCodes,
     centres: DeviceCentres,
     work: Labelling,
-    totals: DeviceTotals,
     n: int,
     rank: int,
     LENGTH: tl.constexpr,
@@ -245,45 +260,71 @@ def settle(
     FITS: tl.constexpr,
 ) -> None:
     """Label the doubtful rows by the defining sums to their close centres, `SLOTS` at a time."""
-    first, count = tl.program_id(0) * SETTLED_ROWS, tl.load(work.lengths + DOUBTFUL)
-    if first >= count:
-        return
-    places, slots = first + tl.arange(0, SETTLED_ROWS), tl.arange(0, SLOTS)[None, :]
-    inside = places < count
-    rows, limits = (
-        tl.load(work.doubtful + places, inside, 0),
-        tl.load(work.limits + places, inside, 0),
-    )
-    limits = (limits + tl.abs(limits) * (1 - _SURELY)).to(tl.float32)
-    opening, candidates = (
-        _opening(coded, rows, LENGTH, STEP),
-        work.candidates + places[:, None] * SLOTS,
-    )
-    least, winners = tl.full((SETTLED_ROWS,), float("inf"), tl.float64), 0 * rows
-    close, done, most = 0 * rows, 0, 1
-    while done < most:
-        close = 0 * rows
-        for start in range(0, centres.k, WIDTH):
-            lanes = start + tl.arange(0, WIDTH)
-            scores = _scores(coded, rows, opening, centres, lanes, LENGTH, STEP, DOMINANT)
-            if not FITS:
-                scores = _without_earlier(scores, rows, lanes, work, n, rank)
-            is_close = inside[:, None] & (scores <= limits[:, None]) & (scores < float("inf"))
-            turns = (close - done)[:, None] + tl.cumsum(is_close.to(tl.int32), 1) - 1
-            tl.store(candidates + turns, lanes[None, :], is_close & (turns >= 0) & (turns < SLOTS))
-            close += tl.sum(is_close.to(tl.int32), 1)
-        tl.debug_barrier()
-        is_filled = done + slots < close[:, None]
-        chosen = tl.load(candidates + slots, is_filled, 0)
-        sums = _defining_squares(points, rows, inside, centres, chosen, is_filled)
-        found = tl.min(sums, 1)
-        first_found = tl.min(tl.where(sums == found[:, None], chosen, centres.k), 1)
-        winners, least = tl.where(found < least, first_found, winners), tl.minimum(least, found)
-        done, most = done + SLOTS, tl.max(close, 0)
-        tl.debug_barrier()
-    _tally(work, SETTLED, inside)
-    _tally(work, CANDIDATES, close)
-    _record(points, rows, winners, inside, work, totals, n, rank, FITS)
+    count, own = tl.load(work.lengths + DOUBTFUL), tl.program_id(0) * SETTLED_ROWS
+    places, slots = tl.arange(0, SETTLED_ROWS), tl.arange(0, SLOTS)[None, :]
+    candidates = work.candidates + (own + places)[:, None] * SLOTS
+    for first in range(own, count, tl.num_programs(0) * SETTLED_ROWS):
+        inside = first + places < count
+        rows = tl.load(work.doubtful + first + places, inside, 0).to(tl.int64)
+        opening = _opening(coded, rows, LENGTH, STEP)
+        limits = _limits(coded, rows, opening, centres, work, n, rank, LENGTH, STEP, DOMINANT, FITS)
+        least, winners = tl.full((SETTLED_ROWS,), float("inf"), tl.float64), 0 * places
+        close, done, most = 0 * places, 0, 1
+        while done < most:
+            close = 0 * places
+            for start in range(0, centres.k, _SETTLED_WIDTH):
+                lanes = start + tl.arange(0, _SETTLED_WIDTH)
+                scores = _scores(coded, rows, opening, centres, lanes, LENGTH, STEP, DOMINANT)
+                if not FITS:
+                    scores = _without_earlier(scores, rows, lanes, work, n, rank)
+                is_close = inside[:, None] & (scores <= limits[:, None]) & (scores < float("inf"))
+                turns = (close - done)[:, None] + tl.cumsum(is_close.to(tl.int32), 1) - 1
+                is_due = is_close & (turns >= 0) & (turns < SLOTS)
+                tl.store(candidates + turns, lanes[None, :], is_due)
+                close += tl.sum(is_close.to(tl.int32), 1)
+            tl.debug_barrier()
+            is_filled = done + slots < close[:, None]
+            chosen = tl.load(candidates + slots, is_filled, 0)
+            sums = _defining_squares(points, rows, inside, centres, chosen, is_filled)
+            found = tl.min(sums, 1)
+            first_found = tl.min(tl.where(sums == found[:, None], chosen, centres.k), 1)
+            winners, least = tl.where(found < least, first_found, winners), tl.minimum(least, found)
+            done, most = done + SLOTS, tl.max(close, 0)
+            tl.debug_barrier()
+        _tally(work, SETTLED, inside)
+        _tally(work, CANDIDATES, close)
+        _record(rows, winners, inside, work, n, rank, FITS)
+
+
+@triton.jit
+def _limits(
+    coded: DeviceCodes,
+    rows: tl.tensor,
+    opening: tl.tensor,
+    centres: DeviceCentres,
+    work: Labelling,
+    n: int,
+    rank: int,
+    LENGTH: tl.constexpr,
+    STEP: tl.constexpr,
+    DOMINANT: tl.constexpr,
+    FITS: tl.constexpr,
+) -> tl.tensor:
+    """Return the score above which no centre can be a row's nearest."""
+    best = tl.full((SETTLED_ROWS, _SETTLED_WIDTH), float("inf"), tl.float32)
+    chosen = tl.zeros(best.shape, tl.int32)
+    for start in range(0, centres.k, _SETTLED_WIDTH):
+        lanes = start + tl.arange(0, _SETTLED_WIDTH)
+        scores = _scores(coded, rows, opening, centres, lanes, LENGTH, STEP, DOMINANT)
+        if not FITS:
+            scores = _without_earlier(scores, rows, lanes, work, n, rank)
+        chosen, best = tl.where(scores < best, lanes[None, :], chosen), tl.minimum(best, scores)
+    least = tl.min(best, 1)
+    winners = tl.max(tl.where(best == least[:, None], chosen, 0), 1)
+    upper = _upper_bound(coded, rows, centres, winners, least, LENGTH)
+    reach = (upper + tl.load(coded.residuals + rows)) / _SURELY
+    limits = reach * reach / (1 - _T) - _lowered_norms(coded, rows, LENGTH)
+    return (limits + tl.abs(limits) * (1 - _SURELY)).to(tl.float32)
 
 
 @triton.jit

@@ -8,10 +8,9 @@ from torch import Tensor
 
 from rcluster._algorithms.assignment.codebook import UNRELATED
 from rcluster._algorithms.assignment.quantisation import frame_around
-from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint
 from rcluster._gpu import label_kernels as labelling
 from rcluster._gpu.cards import Card
-from rcluster._gpu.label_kernels import SLOTS, WIDTH, DeviceCentres, Labelling
+from rcluster._gpu.label_kernels import MOVED, SETTLED_ROWS, SLOTS, WIDEST, DeviceCentres, Labelling
 from rcluster._gpu.row_kernels import (
     EXACT,
     MAGNIFIED,
@@ -19,16 +18,15 @@ from rcluster._gpu.row_kernels import (
     DeviceCodes,
     DeviceFrame,
     DevicePoints,
-    DeviceTotals,
     encode,
     fill_squares,
 )
-from rcluster._gpu.shards import by_rows
-from rcluster._gpu.tiling import tiling_for
+from rcluster._gpu.sum_kernels import DeviceTotals, move_rows
+from rcluster._gpu.tiling import by_rows, by_turns, tiling_for
+from rcluster._gpu.totals import TALLIES
 from rcluster._runtime.arrays import Floats, Ints
 from rcluster._runtime.simd import padded
 
-TALLIES = 4  # room for those of `label_kernels`, after the totals
 _DOMINANCE = 4  # a dominant column's usual size is so many times the length of all the lesser ones
 _CENTRES_IN_MEDIAN = 256
 
@@ -45,19 +43,20 @@ class Searcher:
         places[dominant], self._dominant = np.arange(dominant.size), dominant.size
         unit = [frame.unit * MAGNIFIED.value]
         self._frame = DeviceFrame(*map(card.upload, (frame.origin, unit, places)))
-        count, ones = padded(k, WIDTH.value), self._new(max(k, p), torch.float64).fill_(1)
+        count, ones = padded(k, WIDEST.value), self._new(max(k, p), torch.float64).fill_(1)
         self._plain = self._new(p, torch.float64), ones, ones, ones
         self._coded_centres, self._terms = self._new_codes(count), self._new(count, torch.float32)
-        self._idle = DeviceTotals(self._new(TALLIES, torch.int64), ones, 0, 0)
         self._work = Labelling(
             labels=self._new(0, torch.int32),
             safe_travel=ones,
-            lengths=self._new(2, torch.int32),
+            lengths=self._new(3, torch.int32),
             pending=self._new(rows, torch.int32),
             doubtful=self._new(rows, torch.int32),
-            limits=self._new(rows, torch.float64),
-            candidates=self._new(rows * SLOTS.value, torch.int32),
-            tallies=self._idle.totals,
+            movers=self._new((rows, 2), torch.int32),
+            candidates=self._new(
+                (*by_turns(rows, SETTLED_ROWS), SETTLED_ROWS.value, SLOTS.value), torch.int32
+            ),
+            tallies=self._new(TALLIES, torch.int64),
         )
 
     def aimed_at(self, centres: Floats, travel: Floats) -> DeviceCentres:
@@ -65,7 +64,7 @@ class Searcher:
         (k, p), values = centres.shape, self.card.upload(np.c_[centres, travel])
         self._encode(DevicePoints(values, p + 1, 1, p, *self._plain), self._coded_centres, k)
         aimed = DeviceCentres(values, k, self._coded_centres, self._terms, self._frame.unit)
-        labelling.fill_terms[by_rows(k, WIDTH)](aimed, self.tiling.length, **EXACT)
+        labelling.fill_terms[by_rows(k, WIDEST)](aimed, self.tiling.length, **EXACT)
         return aimed
 
     def coded(self, points: DevicePoints) -> DeviceCodes:
@@ -83,16 +82,19 @@ class Searcher:
     ) -> None:
         """Bring a block's labels and safe travel up to date, and with them the `totals`."""
         work = self._work._replace(
-            labels=leads[0], safe_travel=leads[1], tallies=totals.totals[-TALLIES:]
+            labels=leads[0], safe_travel=leads[1], tallies=totals.totals[0, -TALLIES:]
         )
-        self._launch(points, coded, centres, work, totals, 0, True)
+        self._launch(points, coded, centres, work, 0, True)
+        move_rows[by_turns(len(points.rows))](
+            points, work.movers, work.lengths[MOVED.value :], work.labels, totals, **EXACT
+        )
 
     def ranked(self, points: DevicePoints, centres: DeviceCentres, m: int) -> Tensor:
         """Return the `m` nearest centres of a block's rows, (m, n)."""
         labels, coded = self._new((m, len(points.rows)), torch.int32), self.coded(points)
         work = self._work._replace(labels=labels)
         for rank in range(m):
-            self._launch(points, coded, centres, work, self._idle, rank, False)
+            self._launch(points, coded, centres, work, rank, False)
         return labels
 
     def _launch(
@@ -101,18 +103,17 @@ class Searcher:
         coded: DeviceCodes,
         centres: DeviceCentres,
         work: Labelling,
-        totals: DeviceTotals,
         rank: int,
         fits: bool,
     ) -> None:
-        n, (length, step, rows, stages) = len(points.rows), self.tiling
-        shared = points, coded, centres, work, totals, n, rank, length, step, self._dominant, fits
+        n, (length, step, rows, width, warps, stages) = len(points.rows), self.tiling
+        shared = points, coded, centres, work, n, rank, length, step, self._dominant, fits
         work.lengths.zero_()
         labelling.admit[by_rows(n, labelling.ADMITTED_ROWS)](centres, work, n, points.p, fits)
         labelling.screen[by_rows(n, rows)](
-            *shared, rows, num_warps=rows // 16, num_stages=stages, **EXACT
+            *shared, rows, width, num_warps=warps, num_stages=stages, **EXACT
         )
-        labelling.settle[by_rows(n, labelling.SETTLED_ROWS)](*shared, num_stages=2, **EXACT)
+        labelling.settle[by_turns(n, SETTLED_ROWS)](*shared, num_stages=2, **EXACT)
 
     def _encode(self, points: DevicePoints, out: DeviceCodes, n: int) -> None:
         encode[by_rows(n)](points, self._frame, out, n, self.tiling.length, **EXACT)
@@ -136,12 +137,6 @@ def dominant_columns(centres: Floats) -> Ints:
     lesser = np.sqrt(np.square(sizes[order])[::-1].cumsum()[::-1])[1:]
     dominates = (sizes[order[:-1]] > _DOMINANCE * lesser)[: MOST_DOMINANT.value]
     return order[: np.flatnonzero(dominates).max(initial=-1) + 1]
-
-
-def new_totals(card: Card, form: FixedPoint, k: int) -> DeviceTotals:
-    """Allocate the totals of `k` clusters, and after them the tallies, to be fetched together."""
-    totals = torch.zeros(k * form.rounders.size + TALLIES, dtype=torch.int64, device=card.device)
-    return DeviceTotals(totals, card.upload(form.rounders), *form.rounders.shape)
 
 
 def squares_to(points: DevicePoints, centres: Tensor, labels: Tensor) -> Tensor:

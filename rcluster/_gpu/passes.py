@@ -15,12 +15,15 @@ from rcluster._algorithms.assignment.methods import LLOYD, Plan
 from rcluster._algorithms.large_kmeans import moments, passes
 from rcluster._algorithms.large_kmeans.exact_sums import FixedPoint
 from rcluster._algorithms.shards import ranges
-from rcluster._algorithms.shards.transforms import Transform, new_transform, transformed
+from rcluster._algorithms.shards.transforms import Transform, new_transform
 from rcluster._gpu.cards import download
 from rcluster._gpu.label_kernels import MEASURED
-from rcluster._gpu.nearest import TALLIES, Searcher, new_totals, squares_to
-from rcluster._gpu.row_kernels import EXACT, DevicePoints, add_rows
-from rcluster._gpu.shards import DeviceBlock, DeviceShard, by_rows
+from rcluster._gpu.nearest import Searcher, squares_to
+from rcluster._gpu.row_kernels import COLUMNS_IN_STEP, EXACT, DevicePoints, fill_extremes
+from rcluster._gpu.shards import DeviceBlock, DeviceShard
+from rcluster._gpu.sum_kernels import add_by_label, add_rows
+from rcluster._gpu.tiling import by_rows, by_turns
+from rcluster._gpu.totals import fetch, new_totals
 from rcluster._runtime.arrays import Floats, Ints
 
 
@@ -33,10 +36,7 @@ class _Run:
         self.searcher = Searcher(shard.card, centres, lows, highs, shard.block_length)
         self.labels = torch.full((n,), -1, dtype=torch.int32, device=device)
         self.safe_travel = torch.zeros(n, dtype=torch.float64, device=device)
-        self.totals, self.tallies = (
-            new_totals(shard.card, form, len(centres)),
-            np.zeros(TALLIES, np.int64),
-        )
+        self.totals, self.measured = new_totals(shard.card, form, len(centres)), 0
 
 
 @ranges.ranges_of.register
@@ -44,16 +44,14 @@ def _(shard: DeviceShard, transform: Transform | None) -> ranges.Ranges:
     def of_block(block: DeviceBlock) -> ranges.Ranges:
         (n, p), first = block.rows.shape, shard.offset + block.span.start
         points = shard.points(block, transform or new_transform(p))
-        factors = points.factors[:n, None]
-        values = transformed(block.rows.double(), points.shift[:p], points.scale[:p], factors)
-        kinds = download(torch.stack([~values.isfinite().all(dim=1), factors[:, 0] == 0]))
-        is_idle = block.weights[:n, None] == 0
-        lows = values.masked_fill(is_idle, torch.inf).amin(dim=0)
-        highs = values.masked_fill(is_idle, -torch.inf).amax(dim=0)
-        smallest = values.abs_().masked_fill_(is_idle | (values == 0), torch.inf).amin(dim=0)
-        unusable, blank = (first + np.flatnonzero(kind) for kind in kinds)
-        extremes = download(torch.stack([lows, highs, smallest]))
-        return ranges.Ranges(*extremes, min(unusable[:1], default=np.inf), blank)  # type: ignore[call-arg]
+        grid = *by_turns(n), *by_rows(p, COLUMNS_IN_STEP)
+        partial = points.shift.new_empty((grid[0], 3, p))
+        unusable = torch.full((1,), n, dtype=torch.int32, device=shard.card.device)
+        fill_extremes[grid](points, partial, unusable, n, **EXACT)
+        lows, negated, smallest = download(partial.amin(dim=0))
+        blank = first + download((points.factors[:n] == 0).nonzero()[:, 0])
+        row = int(unusable)
+        return ranges.Ranges(lows, -negated, smallest, first + row if row < n else np.inf, blank)
 
     return functools.reduce(ranges.Ranges.merge, map(of_block, shard.blocks()))
 
@@ -65,7 +63,7 @@ def _(shard: DeviceShard, transform: Transform, form: FixedPoint, squared: bool)
         add_rows[by_rows(len(block))](
             shard.points(block, transform), totals, len(block), squared, **EXACT
         )
-    return download(totals.totals)[:-TALLIES].reshape(1, *form.rounders.shape)
+    return fetch(totals)[0]
 
 
 @passes.sweep.register
@@ -82,13 +80,14 @@ def _(shard: DeviceShard, plan: Plan, centres: Floats, form: FixedPoint) -> pass
     for block in shard.blocks():
         points = shard.points(block, plan.transform)
         if block.cache.get("run") != plan.run:
+            block.cache |= {"codes": None, "run": None}  # to make room
             block.cache |= {"codes": run.searcher.coded(points), "run": plan.run}
         leads = run.labels[block.span], run.safe_travel[block.span]
         run.searcher.relabel(points, block.cache["codes"], aimed, leads, run.totals)
-    totals, tallies = np.split(download(run.totals.totals), [-TALLIES])
-    distances = len(centres) * int((tallies - run.tallies)[MEASURED.value])
-    run.centres, run.tallies, shard.cache["run"] = centres, tallies, run
-    return passes.Swept(totals.reshape(-1, *form.rounders.shape), distances)
+    totals, tallies = fetch(run.totals)
+    before, run.measured = run.measured, int(tallies[MEASURED.value])
+    run.centres, shard.cache["run"] = centres, run
+    return passes.Swept(totals, len(centres) * (run.measured - before))
 
 
 @passes.labels_of.register
@@ -122,28 +121,44 @@ def _(
     task: Callable[[passes.Nearest], Any],
     merge: Callable[[Any, Any], Any],
 ) -> Any:
-    def of_block(block: DeviceBlock, points: DevicePoints, sent: Tensor, ranks: Tensor) -> Any:
-        squares = download(squares_to(points, sent, ranks[0]))
-        return task(passes.Nearest(download(ranks[0]), squares, block.span))
+    def of_piece(block: DeviceBlock, labels: Tensor, squares: Tensor) -> Any:
+        return task(passes.Nearest(download(labels), download(squares), block.span))
 
-    if (run := passes.swept_to(shard, plan, centres)) is None:
-        found = _ranked(shard, plan.transform, centres, 1)
-    else:
+    found = _nearest(shard, plan, centres, shard.pieces)
+    return functools.reduce(merge, (of_piece(*each) for each in found))
+
+
+@passes.measure.register
+def _(shard: DeviceShard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints:
+    totals = new_totals(shard.card, form, len(centres))
+    for block, labels, squares in _nearest(shard, plan, centres, shard.blocks):
+        n = len(block)
+        add_by_label[by_rows(n)](squares, block.weights, labels, totals, n, **EXACT)
+    found = fetch(totals)[0]
+    return np.column_stack([found[:, :, 0], found[:, 0, 1]])
+
+
+def _nearest(
+    shard: DeviceShard, plan: Plan, centres: Floats, blocks: Callable[[], Iterator[DeviceBlock]]
+) -> Iterator[tuple[DeviceBlock, Tensor, Tensor]]:
+    """Yield rows with their labels and squares: as `blocks`, if the last sweep labelled them."""
+    if run := passes.swept_to(shard, plan, centres):
         sent = shard.card.upload(centres)
-        found = (
-            (b, shard.points(b, plan.transform), sent, run.labels[None, b.span])
-            for b in shard.blocks()
-        )
-    return functools.reduce(merge, (of_block(*each) for each in found))
+        for block in blocks():
+            labels = run.labels[block.span]
+            yield block, labels, squares_to(shard.points(block, plan.transform), sent, labels)
+    else:
+        for block, points, sent, (labels,) in _ranked(shard, plan.transform, centres, 1):
+            yield block, labels, squares_to(points, sent, labels)
 
 
 def _ranked(
     shard: DeviceShard, transform: Transform, centres: Floats, m: int
 ) -> Iterator[tuple[DeviceBlock, DevicePoints, Tensor, Tensor]]:
-    """Yield each block with its points, the centres on the card, and its rows' `m` nearest."""
+    """Yield each piece with its points, the centres on the card, and its rows' `m` nearest."""
     anywhere = np.full(centres.shape[1], np.inf)
-    searcher = Searcher(shard.card, centres, -anywhere, anywhere, shard.block_length)
+    searcher = Searcher(shard.card, centres, -anywhere, anywhere, shard.piece_length)
     aimed = searcher.aimed_at(centres, np.zeros(len(centres)))
-    for block in shard.blocks():
+    for block in shard.pieces():
         points = shard.points(block, transform)
         yield block, points, aimed.rows, searcher.ranked(points, aimed, m)

@@ -15,10 +15,9 @@ from rcluster._runtime import simd
 EXACT = {"enable_fp_fusion": False}
 MAGNIFIED = tl.constexpr(2.0**12)  # keeps a frame's small offsets out of float16's subnormals
 MOST_DOMINANT = tl.constexpr(4)
-ROWS_IN_PROGRAM = tl.constexpr(64)
+ROWS_IN_PROGRAM, COLUMNS_IN_STEP = tl.constexpr(64), tl.constexpr(16)
 
 _LINE, _LEAST_SQUARE = tl.constexpr(simd.LINE), tl.constexpr(transforms.LEAST_SQUARE)
-_MOVERS, _MOVED_COLUMNS, _CODED_COLUMNS = tl.constexpr(8), tl.constexpr(64), tl.constexpr(16)
 
 
 class DevicePoints(NamedTuple):
@@ -52,15 +51,6 @@ class DeviceCodes(NamedTuple):
     reaches: Tensor  # and together with the cutting off
 
 
-class DeviceTotals(NamedTuple):
-    """The exact totals of the clusters, (k, limbs, width), and their `FixedPoint`."""
-
-    totals: Tensor
-    rounders: Tensor
-    limbs: int
-    width: int
-
-
 @triton.jit
 def values_at(
     points: DevicePoints, rows: tl.tensor, columns: tl.tensor, wanted: tl.tensor
@@ -81,8 +71,29 @@ def values_at(
 @triton.jit
 def rows_of_program(n: int) -> tuple[tl.tensor, tl.tensor]:
     """Return this program's rows, and which of them exist."""
-    rows = tl.program_id(0) * ROWS_IN_PROGRAM + tl.arange(0, ROWS_IN_PROGRAM)
+    rows = tl.program_id(0).to(tl.int64) * ROWS_IN_PROGRAM + tl.arange(0, ROWS_IN_PROGRAM)
     return rows, rows < n
+
+
+@triton.jit(do_not_specialize=["n"])
+def fill_extremes(points: DevicePoints, out: tl.tensor, first_unusable: tl.tensor, n: int) -> None:
+    """Find each program's least values, negated values and sizes other than 0: (programs, 3, p)."""
+    columns = tl.program_id(1) * COLUMNS_IN_STEP + tl.arange(0, COLUMNS_IN_STEP)
+    lows = tl.full((ROWS_IN_PROGRAM, COLUMNS_IN_STEP), float("inf"), tl.float64)
+    negated, smallest, unusable = lows, lows, tl.zeros(lows.shape, tl.int32) + n
+    for first in range(tl.program_id(0) * ROWS_IN_PROGRAM, n, tl.num_programs(0) * ROWS_IN_PROGRAM):
+        rows = first + tl.arange(0, ROWS_IN_PROGRAM)[:, None]
+        values = values_at(points, rows, columns[None, :], rows < n)
+        counts, sizes = tl.load(points.weights + rows, rows < n, 0) > 0, tl.abs(values)
+        lows = tl.where(counts & (values < lows), values, lows)
+        negated = tl.where(counts & (-values < negated), -values, negated)
+        smallest = tl.where(counts & (sizes > 0) & (sizes < smallest), sizes, smallest)
+        unusable = tl.where(sizes < float("inf"), unusable, tl.minimum(unusable, rows))
+    own, exists = out + tl.program_id(0) * 3 * points.p + columns, columns < points.p
+    tl.store(own, tl.min(lows, 0), exists)
+    tl.store(own + points.p, tl.min(negated, 0), exists)
+    tl.store(own + 2 * points.p, tl.min(smallest, 0), exists)
+    tl.atomic_min(first_unusable, tl.min(unusable), sem="relaxed")
 
 
 @triton.jit(do_not_specialize=["n"])
@@ -91,10 +102,10 @@ def encode(
 ) -> None:
     """Round the rows, and measure what that lost."""
     rows, inside = rows_of_program(n)
-    norms = tl.zeros((ROWS_IN_PROGRAM, _CODED_COLUMNS), tl.float64)
+    norms = tl.zeros((ROWS_IN_PROGRAM, COLUMNS_IN_STEP), tl.float64)
     lost, all_lost, sizes, unit = norms, norms, norms, tl.load(frame.unit)
-    for start in range(0, LENGTH, _CODED_COLUMNS):
-        columns = start + tl.arange(0, _CODED_COLUMNS)[None, :]
+    for start in range(0, LENGTH, COLUMNS_IN_STEP):
+        columns = start + tl.arange(0, COLUMNS_IN_STEP)[None, :]
         values = values_at(points, rows[:, None], columns, inside[:, None])
         offsets = (values - tl.load(frame.origin + columns, columns < points.p, 0)) * unit
         cut = tl.where(
@@ -166,87 +177,3 @@ def fill_squares(
     rows, inside = rows_of_program(n)
     own = centres + tl.load(labels + rows, inside, 0).to(tl.int64) * stride
     tl.store(out + rows, _square_by_lines(points, rows, inside, own)[0], inside)
-
-
-@triton.jit(do_not_specialize=["n"])
-def add_rows(points: DevicePoints, out: DeviceTotals, n: int, SQUARED: tl.constexpr) -> None:
-    """Add all the rows, or their squares, to the totals of a single cluster."""
-    rows, inside = rows_of_program(n)
-    move_rows(points, rows, 0 * rows - 1, 0 * rows, inside, out, SQUARED)
-
-
-@triton.jit
-def move_rows(
-    points: DevicePoints,
-    rows: tl.tensor,
-    before: tl.tensor,
-    after: tl.tensor,
-    inside: tl.tensor,
-    out: DeviceTotals,
-    SQUARED: tl.constexpr,
-) -> None:
-    """Do what the processor's `move_rows` does, a few movers at a time and in any order."""
-    moves = inside & (before != after) & (tl.load(points.weights + rows, inside, 0) > 0)
-    turns = tl.where(moves, tl.cumsum(moves.to(tl.int32), 0) - 1, -1)[None, :]
-    count = tl.sum(moves.to(tl.int32), 0)
-    for first in range(0, count, _MOVERS):
-        own = first + tl.arange(0, _MOVERS)[:, None]
-        movers, is_mover = _picked(rows, turns == own), own < count
-        old, new = (
-            _picked(before, turns == own).to(tl.int64),
-            _picked(after, turns == own).to(tl.int64),
-        )
-        weights = tl.load(points.weights + movers, is_mover, 1)
-        is_weighted = tl.max((weights != 1).to(tl.int32))
-        for start in range(0, points.p + 1, _MOVED_COLUMNS):
-            columns = start + tl.arange(0, _MOVED_COLUMNS)[None, :]
-            terms = values_at(points, movers, columns, is_mover)
-            if SQUARED:
-                terms = terms * terms
-            terms = tl.where(columns == points.p, 1, terms)
-            wanted = is_mover & (columns <= points.p)
-            if is_weighted:
-                terms, rests = _two_product(terms, weights)
-                _deal_out(rests, columns, old, new, wanted, out)
-            _deal_out(terms, columns, old, new, wanted, out)
-
-
-@triton.jit
-def _picked(values: tl.tensor, chosen: tl.tensor) -> tl.tensor:
-    return tl.sum(tl.where(chosen, values[None, :], 0), 1)[:, None]
-
-
-@triton.jit
-def _deal_out(
-    terms: tl.tensor,
-    columns: tl.tensor,
-    old: tl.tensor,
-    new: tl.tensor,
-    wanted: tl.tensor,
-    out: DeviceTotals,
-) -> None:
-    for limb in range(out.limbs):
-        rounders = tl.load(out.rounders + limb * out.width + columns, columns < out.width, 1)
-        shifted = terms + rounders
-        steps = shifted.to(tl.int64, bitcast=True) - rounders.to(tl.int64, bitcast=True)
-        line, counts = out.totals + limb * out.width + columns, wanted & (steps != 0)
-        tl.atomic_add(line + new * out.limbs * out.width, steps, counts, sem="relaxed")
-        tl.atomic_add(
-            line + old * out.limbs * out.width, -steps, counts & (old >= 0), sem="relaxed"
-        )
-        terms = terms - (shifted - rounders)
-
-
-@triton.jit
-def _two_product(left: tl.tensor, right: tl.tensor) -> tuple[tl.tensor, tl.tensor]:
-    """Dekker's product, step for step as in `error_free`, which Triton cannot call."""
-    left_high, right_high, product = _high_half(left), _high_half(right), left * right
-    left_low, right_low = left - left_high, right - right_high
-    rest = (left_high * right_high - product) + left_high * right_low + left_low * right_high
-    return product, rest + left_low * right_low
-
-
-@triton.jit
-def _high_half(value: tl.tensor) -> tl.tensor:
-    scaled = value * 2.0**27 + value
-    return scaled - (scaled - value)

@@ -1,13 +1,15 @@
-"""The shapes in which a card multiplies rows by centres."""
+"""The shapes in which a card multiplies rows by centres, and the grids of the kernels."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import triton
 
-from rcluster._gpu.label_kernels import WIDTH
+from rcluster._gpu.row_kernels import ROWS_IN_PROGRAM
+
+MOST_PROGRAMS = 2048  # of a kernel whose programs go on to further rows; they fill any card
 
 _SHORTEST_STEP, _LONG_STEP, _LONGEST_WHOLE = 16, 64, 128
-_MOST_STAGES = 4
+_STAGES = 3
 _OTHER_BYTES = 8192  # for the centres' terms and for changes of layout
 
 
@@ -17,6 +19,8 @@ class Tiling(NamedTuple):
     length: int  # of a row's codes
     step: int  # how many of them are multiplied at once
     rows: int
+    width: int  # the centres in a tile
+    warps: int
     stages: int  # how many steps are fetched ahead into shared memory
 
 
@@ -28,13 +32,22 @@ def code_length(p: int) -> int:
 
 
 def tiling_for(p: int, shared_bytes: int) -> Tiling:
-    """Take the most rows, and then the most stages, that fit in `shared_bytes`."""
-    length = code_length(p)
-    step = length if length <= _LONGEST_WHOLE else _LONG_STEP
-    for rows in (128, 64):
-        # Short rows stay where they are while the centres pass by; long ones pass by too.
-        staying, passing = (rows, WIDTH.value) if step == length else (0, rows + WIDTH.value)
-        stages = (shared_bytes - _OTHER_BYTES - 2 * step * staying) // (2 * step * passing)
-        if stages > 1:
-            break
-    return Tiling(length, step, rows, min(stages, _MOST_STAGES))
+    """Choose the tiles, and as many stages as help and fit in `shared_bytes`."""
+    length, rows = code_length(p), 128
+    # Short rows stay where they are while the centres pass by; long ones pass by too.
+    if length <= _LONGEST_WHOLE:
+        step, width, staying, passing = length, 64, rows, 64
+    else:
+        step, width, staying, passing = _LONG_STEP, 128, 0, rows + 128
+    stages = (shared_bytes - _OTHER_BYTES - 2 * step * staying) // (2 * step * passing)
+    return Tiling(length, step, rows, width, 8, min(stages, _STAGES))
+
+
+def by_rows(n: int, rows_in_program: Any = ROWS_IN_PROGRAM) -> tuple[int]:
+    """Return the grid of a kernel over `n` rows."""
+    return (-(-n // int(getattr(rows_in_program, "value", rows_in_program))),)
+
+
+def by_turns(n: int, rows_at_once: Any = ROWS_IN_PROGRAM) -> tuple[int]:
+    """Return the grid of a kernel whose programs take turns at `n` rows or fewer."""
+    return min(by_rows(n, rows_at_once), (MOST_PROGRAMS,))

@@ -11,9 +11,10 @@ from triton.runtime.jit import JITFunction, create_function_from_signature
 from rcluster._algorithms.large_kmeans.exact_sums import fixed_point
 from rcluster._algorithms.shards.local import TensorReader
 from rcluster._algorithms.shards.transforms import new_transform
-from rcluster._gpu import nearest, passes
+from rcluster._gpu import nearest, passes, row_kernels, sum_kernels
 from rcluster._gpu.cards import Card
 from rcluster._gpu.shards import DeviceShard
+from rcluster._gpu.totals import new_totals
 
 SHARED_BYTES = {80: 166_912, 86: 101_376, 89: 101_376, 90: 232_448}  # that a program may have
 
@@ -40,12 +41,15 @@ def compiled(monkeypatch):
         centres = np.random.default_rng(0).normal(size=(k, p)) * np.r_[widest, np.ones(p - 1)]
         points = shard.points(next(shard.blocks()), transform)
         searcher = nearest.Searcher(card, centres, -np.ones(p), np.ones(p), 256)
-        aimed, totals = searcher.aimed_at(centres, np.zeros(k)), nearest.new_totals(card, form, k)
+        aimed, totals = searcher.aimed_at(centres, np.zeros(k)), new_totals(card, form, k)
         leads = torch.zeros(256, dtype=torch.int32), torch.zeros(256, dtype=torch.float64)
         searcher.relabel(points, searcher.coded(points), aimed, leads, totals)
         if others:
             nearest.squares_to(points, aimed.rows, searcher.ranked(points, aimed, 1)[0])
             passes.moments.column_totals(shard, transform, form, True)
+            floats, exact = leads[1], row_kernels.EXACT
+            row_kernels.fill_extremes[1, 1](points, floats, leads[0], 256, **exact)
+            sum_kernels.add_by_label[(1,)](floats, floats, leads[0], totals, 256, **exact)
         return kernels
 
     return launches
@@ -68,7 +72,7 @@ def test_the_screen_fits_the_card_and_uses_its_tensor_cores(compiled, capability
 )
 def test_all_the_kernels_fit_and_round_as_the_processor_does(compiled, capability, p, k, dtype):
     kernels = compiled(capability, p, k, dtype, others=True)
-    assert len(kernels) == 8
+    assert len(kernels) == 11
     for kernel in (each for found in kernels.values() for each in found):
         assert kernel.metadata.shared <= SHARED_BYTES[capability]
         assert "fma.rn.f64" not in kernel.asm["ptx"]

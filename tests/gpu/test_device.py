@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-import triton
 from scipy import sparse
 from torch.overrides import TorchFunctionMode
 
 import rcluster as rc
-from rcluster._gpu import nearest, passes, row_kernels, shards
+from rcluster._gpu import passes, shards, tiling
 from rcluster._gpu.cards import Card, find_card
 from tests.test_extremes import spanning
 from tests.test_large_kmeans import KINDS, distinct_start, make
@@ -36,16 +35,11 @@ def assert_same_fit(x, k, source=None, **options):
         np.testing.assert_array_equal(getattr(fit, name), getattr(expected, name), name)
 
 
-@pytest.fixture(autouse=True)
-def fewer_steps(monkeypatch, request):
-    """The interpreter pays for each step, so most tests move more rows in one than a card does."""
-    if triton.knobs.runtime.interpret and "as_on_a_card" not in request.node.name:
-        monkeypatch.setattr(row_kernels, "_MOVERS", triton.language.constexpr(128))
-
-
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(shards, "_VALUES_IN_BLOCK", 16 * 250)
+    """Rows come in several pieces, and each program takes several turns."""
+    monkeypatch.setattr(shards, "_VALUES_IN_PIECE", 16 * 250)
+    monkeypatch.setattr(tiling, "MOST_PROGRAMS", 2)
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
@@ -97,6 +91,7 @@ def test_rows_that_do_not_fit_are_streamed(monkeypatch, small_blocks):
     monkeypatch.setattr(Card, "free_bytes", lambda _: 0)
     assert_same_fit(X, 5)
     assert len(uploads) > 30
+    assert_same_fit(X, 5, metric="cosine", weights=np.arange(700) % 3 / 7, scale="standard")
 
 
 def test_files_frames_and_dask(tmp_path):
@@ -164,7 +159,16 @@ def test_more_ties_than_are_settled_at_once():
     assert_same_fit(x, 30, init=np.eye(30)[::-1], iter_max=2)
 
 
-def test_empty_documents_and_weights_in_steps_as_on_a_card(small_blocks):
+def test_a_tie_across_tiles_and_lanes_is_settled_between_the_tied_centres(monkeypatch):
+    start = np.random.default_rng(0).integers(-9, 10, (200, 8)) * 4.0
+    start[130] = start[7] + np.eye(8)[0] * 2
+    x = np.r_[start, np.tile((start[7] + start[130]) / 2, (20, 1))]
+    _, settled, candidates = tallies(x, start, monkeypatch, iter_max=1)
+    assert settled >= 20
+    assert candidates <= 2 * settled
+
+
+def test_empty_documents_and_weights(small_blocks):
     x = X * (np.arange(700) % 9 > 0)[:, None]
     assert_same_fit(x, 5, metric="cosine", weights=np.arange(700) % 3 / 7, scale="minmax")
     assert_same_fit(x, 5, metric="cosine", init="random")
@@ -172,10 +176,10 @@ def test_empty_documents_and_weights_in_steps_as_on_a_card(small_blocks):
 
 def tallies(x, start, monkeypatch, **options):
     """Return the rows measured, those settled, and their candidates, in all the sweeps."""
-    seen, download = [], passes.download
-    monkeypatch.setattr(passes, "download", lambda t: seen.append(download(t)) or seen[-1])
+    seen, fetch = [], passes.fetch
+    monkeypatch.setattr(passes, "fetch", lambda totals: seen.append(fetch(totals)) or seen[-1])
     assert_same_fit(x, len(start), init=start, **options)
-    return [each for each in seen if each.dtype == np.int64][-1][-nearest.TALLIES :][:3]
+    return np.max([found for _, found in seen], axis=0)[:3]
 
 
 @pytest.mark.parametrize(("outlier", "k"), [(0, 500), (30, 64), (1e3, 64), (1e5, 300), (1e30, 64)])
@@ -227,7 +231,7 @@ def test_an_iteration_waits_for_the_card_twice(small_blocks, options):
     free = ("__get__", "__getitem__", "stride", "numpy")  # views and attributes
     for start, stop in itertools.pairwise(marks[1:]):
         asked = [name for name in seen.names[start:stop] if name not in free]
-        assert asked == ["tensor", *["zero_"] * 3, "to"]  # the centres, three blocks, the totals
+        assert asked == ["tensor", "zero_", "sum", "empty", "copy_"]  # the first and last wait
     assert len(marks) == 4
 
 

@@ -137,6 +137,7 @@ def swept_to(shard: Shard, plan: Plan, centres: Floats) -> Any:
     )
 
 
+@singledispatch
 def measure(shard: Shard, plan: Plan, centres: Floats, form: FixedPoint) -> Ints:
     """Return each cluster's totals of the weighted squares and of the rows."""
 
