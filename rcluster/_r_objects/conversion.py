@@ -14,6 +14,7 @@ from rcluster._inputs.names import Names
 from rcluster._printing.calls import Call, Integer, Symbol, r_name
 from rcluster._r_objects.values import NULL, RValue, named_list, numbers, strings
 from rcluster._rbase import LARGEST_INTEGER
+from rcluster._runtime.arrays import Floats
 
 
 @singledispatch
@@ -33,7 +34,11 @@ def as_r(value: Any) -> RValue:
 
 @as_r.register
 def _(array: np.ndarray) -> RValue:
-    vector = _vector(pd.Series(array.ravel(order="F")))
+    flat = array.ravel(order="F")
+    if flat.dtype.kind in "biuf":
+        vector = _numbers_of_kind(flat.astype(np.float64), flat.dtype.kind)
+    else:
+        vector = strings(flat.tolist()) if flat.dtype.kind == "U" else _vector(pd.Series(flat))
     return vector.having({"dim": numbers(array.shape, "integer")}) if array.ndim > 1 else vector
 
 
@@ -129,11 +134,13 @@ def _vector(column: pd.Series) -> RValue:
         column = column.convert_dtypes()
     if column.dtype.kind not in "biuf":
         return strings(column.astype(object).where(column.notna(), None))
-    values = column.to_numpy(np.float64, na_value=np.nan)
-    is_integer = column.dtype.kind in "iu" and not (np.abs(values) > LARGEST_INTEGER).any()
-    return numbers(
-        values, "logical" if column.dtype.kind == "b" else "integer" if is_integer else "double"
-    )
+    return _numbers_of_kind(column.to_numpy(np.float64, na_value=np.nan), column.dtype.kind)
+
+
+def _numbers_of_kind(values: Floats, kind: str) -> RValue:
+    """Give `values` R's type for a dtype of this `kind`."""
+    is_integer = kind in "iu" and not (np.abs(values) > LARGEST_INTEGER).any()
+    return numbers(values, "logical" if kind == "b" else "integer" if is_integer else "double")
 
 
 def by_column_name(table: RValue) -> RValue:

@@ -66,7 +66,7 @@ class RSession:
     def attempt(self, code: str, /, **bindings: Any) -> Outcome:
         """Run R `code`, in which the `bindings` are variables; they reach R as data."""
         self.start()
-        return self._exchange(code, bindings, self.time_limit)
+        return self._exchange(_request(code, bindings), self.time_limit)
 
     def evaluate(self, code: str, /, **bindings: Any) -> RValue:
         """Like `attempt`, but return the value and raise R's errors."""
@@ -110,16 +110,15 @@ class RSession:
             stderr=self._log,
         )
         try:
-            problem = self._exchange("library(cluster); NULL", {}, _START_SECONDS).error
+            problem = self._exchange(_request("library(cluster); NULL", {}), _START_SECONDS).error
         except RUnavailable as error:
             problem = str(error)
         if problem is not None:
             self.close()
             raise RUnavailable(f"{HOW_TO_GET_R} {problem}")
 
-    def _exchange(self, code: str, bindings: dict[str, Any], limit: float) -> Outcome:
+    def _exchange(self, request: bytes, limit: float) -> Outcome:
         process: Any = self._process
-        request = code, named_list({name: as_r(value) for name, value in bindings.items()})
         overdue = threading.Event()
 
         def give_up() -> None:
@@ -129,7 +128,7 @@ class RSession:
         timer = threading.Timer(limit, give_up)
         timer.start()
         try:
-            pickle.dump(request, process.stdin)
+            process.stdin.write(request)
             process.stdin.flush()
             reply: RValue = pickle.load(process.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
@@ -146,3 +145,7 @@ class RSession:
             timer.cancel()
         error = None if reply["error"].kind == "NULL" else reply["error"].data[0]
         return Outcome(reply["value"], reply["warnings"].data, error, reply["seconds"].data[0])
+
+
+def _request(code: str, bindings: dict[str, Any]) -> bytes:
+    return pickle.dumps((code, named_list({name: as_r(value) for name, value in bindings.items()})))
