@@ -245,7 +245,41 @@ def test_calls_as_public_scripts_make_them(validate, tmp_path):
 
 def test_votes_with_a_known_fault_still_reach_their_figure(validate, tmp_path):
     code = 'votes <- NbClust::NbClust(scale(USArrests), method = "ward.D2")\n'
-    code += "factoextra::fviz_nbclust(votes)\n"
-    text = validate(*written(tmp_path, R=code))[1]
-    assert "No vote changes" in text
-    assert "Of 3 calls: 2 same, 1 known fault of R" in text
+    (script,) = written(tmp_path, R=f"{code}factoextra::fviz_nbclust(votes)\n")
+    for arguments in (("--draft", tmp_path / "port.py"), (tmp_path / "port.py",)):
+        text = validate(script, *arguments)[1]
+        assert "No vote changes" in text
+        assert "Of 3 calls: 2 same, 1 known fault of R" in text
+
+
+def test_clusters_of_components_are_judged_as_closely_as_the_components(validate, tmp_path):
+    script, port = written(
+        tmp_path,
+        R="""pca <- princomp(USArrests, cor = TRUE)
+        cutree(hclust(dist(pca$scores)), 3)
+        kmeans(pca$scores[, 1:2], 3)
+        kmeans(pca$scores[, 1:3], 3)
+        """,
+        py="""import rcluster as rc
+pca = rc.princomp(rc.data("USArrests"), cor=True)
+rc.cutree(rc.hclust(rc.dist(pca.scores)), 3)
+rc.kmeans(pca.scores.iloc[:, :2], 3)
+rc.kmeans(pca.scores.iloc[:, :3].round(6), 3)
+""",
+    )
+    assert validate(script)[0] == 0
+    text = validate(script, port)[1]
+    assert "at R line 4, Python line 5 (differs)" in text
+    assert "Of 6 calls: 5 same, 1 differs" in text
+
+
+def test_the_parts_of_a_cut_tree_can_be_drawn(validate, tmp_path):
+    (script,) = written(
+        tmp_path,
+        R="""parts <- cut(as.dendrogram(hclust(dist(USArrests[1:12, ]))), h = 100)
+        factoextra::fviz_dend(parts$lower[[2]])
+        factoextra::fviz_dend(parts$upper)
+        """,
+    )
+    for arguments in (("--draft", tmp_path / "port.py"), (tmp_path / "port.py",)):
+        assert "Of 6 calls: 5 same, 1 known fault of R" in validate(script, *arguments)[1]

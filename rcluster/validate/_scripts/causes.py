@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rcluster._inputs.arguments import listing
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.plain import plain_value
 from rcluster._r_objects.values import NULL, NUMERIC_KINDS, OPAQUE, RValue
+from rcluster._results.dendrograms import outline
 from rcluster.validate._differences import Difference, beyond_tolerance, differences
 from rcluster.validate._explanation import explain
 from rcluster.validate._saved import as_matrix
@@ -45,16 +47,22 @@ def bare(value: RValue) -> RValue:
     return RValue("list", parts).having({"names": value.attribute("names") if names else NULL})
 
 
-def result_differences(ours: Step, in_r: RValue) -> str:
-    """Explain how R's object differs from the result of `ours`; empty if it does not."""
+def result_differences(ours: Step, in_r: RValue, tolerance: float = 0) -> str:
+    """Explain how R's object differs from the result of `ours`; empty if it does not.
+
+    The function's own tolerance is raised to `tolerance`.
+    """
     record = record_for(ours.name)
+    record = replace(record, tolerance=max(record.tolerance, tolerance))
     mine, theirs = bare(ours.result), bare(their_view(record, in_r, ours.result))
     found = [] if is_only_drawn(ours.name) else beyond_tolerance(record, mine, theirs)
     return f"{explain(mine, theirs, found, None)} {found[0]}" if found else ""
 
 
-def argument_differences(theirs: Step, ours: Step, results_agree: bool) -> Iterator[str]:
-    """Describe each argument that differs, the data first."""
+def argument_differences(
+    theirs: Step, ours: Step, results_agree: bool, tolerance: float = 0
+) -> Iterator[str]:
+    """Describe each argument that differs beyond `tolerance`, the data first."""
     parameters = parameters_of(theirs.name)
     results_agree = results_agree and not is_only_drawn(theirs.name)  # a figure proves nothing
     for name in dict.fromkeys([*parameters, *theirs.arguments, *ours.arguments]):
@@ -64,14 +72,18 @@ def argument_differences(theirs: Step, ours: Step, results_agree: bool) -> Itera
         default = parameters[name].default if name in parameters else None
         default = NULL if default is inspect.Parameter.empty else as_r(default)
         in_r, here = (default if value is NULL else value for value in (in_r, here))
+        if results_agree and name in ours.makers and ours.makers[name].announced:
+            continue  # R's fault there, which has its own row, did not reach this call
         if name in ours.makers and in_r.classes:
             try:
-                is_same = not result_differences(ours.makers[name], in_r)
+                is_same = not result_differences(ours.makers[name], in_r, tolerance)
             except (ValueError, TypeError, LookupError):  # it is another kind of result
                 is_same = False
             if not is_same:
                 line = ours.makers[name].line
                 yield f"The input '{name}' differs. Python's is the result of line {line}."
+        elif tolerance and not any(differences(bare(here), bare(in_r), name, tolerance)):
+            continue
         elif not (results_agree and _may_mean_the_same(in_r, here)):
             yield from _value_differences(name, in_r, here)
 
@@ -85,6 +97,8 @@ def _may_mean_the_same(in_r: RValue, here: RValue) -> bool:
 
 
 def _value_differences(name: str, in_r: RValue, here: RValue) -> Iterator[str]:
+    if "dendrogram" in in_r.classes and "dendrogram" in here.classes:  # each side has its own form
+        in_r, here = outline(in_r), outline(here)
     if in_r.kind == here.kind == "list" and not in_r.classes and not here.classes:
         sides = [
             dict(

@@ -135,10 +135,8 @@ class Draft:
         wanted, lines = set(_names_in(written)), set[int]()
         earlier = self._run.statements[: self._run.statements.index(statement)]
         if written.kind != "symbol" or not any(written.data in each.targets for each in earlier):
-            wanted, lines = (
-                wanted | set(statement.uses if written.kind == "symbol" else ()),
-                set(statement.lines),
-            )
+            wanted = wanted | set(statement.uses if written.kind == "symbol" else ())
+            lines = set(statement.lines)
         for each in reversed(earlier):
             if wanted & set(each.targets):
                 wanted, lines = wanted | set(each.uses), lines | set(each.lines)

@@ -9,23 +9,30 @@ import numpy as np
 from rcluster._r_objects.values import NUMERIC_KINDS, RValue
 from rcluster.validate._scripts.causes import argument_differences, result_differences
 from rcluster.validate._scripts.findings import Finding, Status, judged
-from rcluster.validate._scripts.functions import SEEDING, is_only_drawn
+from rcluster.validate._scripts.functions import SEEDING, is_only_drawn, record_for
 from rcluster.validate._scripts.recorded import Run, Step
 
 _Pair = tuple[Step | None, Step | None]  # R's call, and Python's
+
+_PROJECTIONS = ("PCA", "cmdscale", "prcomp", "princomp")  # their last digits are LAPACK's
 
 
 def paired_findings(in_r: Run, here: Run) -> list[Finding]:
     """Judge every call of both scripts, in the order in which they were made."""
     theirs, ours = ([step for step in run.steps if step.name != SEEDING] for run in (in_r, here))
     pairs = list(_aligned(theirs, ours))
-    findings = []
+    findings: list[Finding] = []
+    projection: Step | None = None  # the latest that agreed
     for place, (r_step, step) in enumerate(pairs):
         if r_step is not None and r_step.lacking:
             status, cause = Status.LACKING, ""
         elif r_step is not None:
             step = step or _twin(r_step, ours)
             status, cause = _judged(r_step, step, in_r, here)
+            if projection and step and status == Status.DIFFERS:
+                status, cause = _after(projection, r_step, step, in_r, here) or (status, cause)
+            if r_step.name in _PROJECTIONS and status.agrees:
+                projection = r_step
         elif step is not None and (
             _twin_in_r(step, theirs) or _only_moves_the_stream(step, pairs[place + 1 :])
         ):
@@ -99,13 +106,27 @@ def _absent(status: Status, side: str, run: Run) -> tuple[Status, str]:
     return status, f"The {side} script does not make this call."
 
 
-def _judged(r_step: Step, step: Step | None, in_r: Run, here: Run) -> tuple[Status, str]:
+def _after(
+    projection: Step, r_step: Step, step: Step, in_r: Run, here: Run
+) -> tuple[Status, str] | None:
+    """Judge again a call whose input differs only as the coordinates from `projection` may."""
+    tolerance = record_for(projection.name).tolerance
+    if not any(argument_differences(r_step, step, True)):
+        return None
+    status, cause = _judged(r_step, step, in_r, here, tolerance)
+    source = f"{projection.name} on R line {projection.line}"
+    return status, cause or f"To within {tolerance:g}, as are the coordinates from {source}."
+
+
+def _judged(
+    r_step: Step, step: Step | None, in_r: Run, here: Run, tolerance: float = 0
+) -> tuple[Status, str]:
     if step is None:
         return _absent(Status.MISSING, "Python", here)
     errors = {"R": r_step.error, "Python": step.error}
     refusals = [f"Only {side} refuses the call: {error}" for side, error in errors.items() if error]
-    results = "" if refusals else result_differences(step, r_step.result)
-    for cause in argument_differences(r_step, step, results_agree=not results and not refusals):
+    results = "" if refusals else result_differences(step, r_step.result, tolerance)
+    for cause in argument_differences(r_step, step, not results and not refusals, tolerance):
         return Status.DIFFERS, cause
     if (r_step.draws or step.draws) and not np.array_equal(r_step.before, step.before):
         histories = f"R {_history(r_step, in_r)}; Python {_history(step, here)}"

@@ -63,10 +63,8 @@ def _step(event: RValue, values: dict[float, RValue]) -> Step:
     if call.function.split(":")[-1] != in_r:  # as FUN(X[[i]], ...) in sapply
         names = {"names": strings(["", *event["written"].names])}
         call = call_of(RValue("language", [NULL, *event["written"].data], names), in_r)
-    given, written = (
-        [(key, values[n.data[0]]) for key, n in _items(event["arguments"])],
-        _items(event["written"]),
-    )
+    given = [(key, values[n.data[0]]) for key, n in _items(event["arguments"])]
+    written = _items(event["written"])
     if (_text(event, "package"), name) == (
         "fpc",
         "dbscan",

@@ -81,7 +81,8 @@ def _replayed(
     variable = None
     if here.error is None:
         name = names.get(id(step.result)) or translator.unused_name(f"{step.name}_{step.line}")
-        variable = translator.define(name, step.result, _passed_on(step, here.result, status))
+        value, is_exact = _passed_on(step, here.result, status), not record_for(step.name).tolerance
+        variable = translator.define(name, step.result, value, is_exact=is_exact)
     code = f"{variable.name} = {call}" if variable and id(step.result) in names else str(call)
     return Replayed(step, finding(status, cause, code, figure), call, variable)
 

@@ -49,6 +49,15 @@ class Variable:
     file: str | None = None  # and its file, unless it is one of rcluster's data sets
     source: str = ""  # the code that gives it its value, if it is no call's result
     is_used: bool = False
+    is_exact: bool = True  # else its numbers are R's only to within a tolerance
+
+    def passed_on(self, attribute: str, in_r: RValue) -> Expression:
+        """Use it, or its `attribute`. The next call gets R's own digits, to be judged alone."""
+        self.is_used = True
+        code = f"{self.name}.{attribute}" if attribute else self.name
+        if in_r.kind == "double" and not self.is_exact:
+            return Expression(code, restored(in_r))
+        return Expression(code, getattr(self.value, attribute) if attribute else self.value)
 
 
 @dataclass
@@ -144,8 +153,7 @@ class Translator:
         recent = list(reversed(self.variables.values()))
         for variable in recent:
             if variable.in_r is value:
-                variable.is_used = True
-                return Expression(variable.name, variable.value)
+                return variable.passed_on("", value)
         for variable in recent[:_RECENT_VARIABLES]:
             is_fit = variable.in_r.kind == "list" and "data.frame" not in variable.in_r.classes
             parts = [
@@ -159,12 +167,7 @@ class Translator:
                     or hasattr(type(variable.value), attribute)
                     or attribute in getattr(variable.value, "_field_names", ())
                 ):
-                    variable.is_used = True
-                    if not name:
-                        return Expression(variable.name, variable.value)
-                    return Expression(
-                        f"{variable.name}.{attribute}", getattr(variable.value, attribute)
-                    )
+                    return variable.passed_on(attribute, value)
         return None
 
     def _loaded(self, value: RValue, written: RValue, role: str, call: Translation) -> Expression:
