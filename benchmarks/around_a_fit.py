@@ -49,10 +49,8 @@ def using_a_fit(_r: object, seed: int) -> Iterator[Race]:
         (fit, ours, theirs), shape = _fitted(x[:20_000], k), f"k = {k:,} x {x.shape[1]}"
         new = x[20_000:]
         for rows in (new[:1], new[:100], new):
-            count, reference = (
-                f"{len(rows):,} x {x.shape[1]}, k = {k:,}",
-                partial(theirs.predict, rows),
-            )
+            count = f"{len(rows):,} x {x.shape[1]}, k = {k:,}"
+            reference = partial(theirs.predict, rows)
             yield _race(f"`fit.predict`, {count}", reference, lambda r=rows: fit.predict(r) - 1, 1)  # noqa: B023
             yield _race(f"`KMeans.predict`, {count}", reference, partial(ours.predict, rows), 1)
         for name, rows, target in (("score", new, 1.5), ("transform", new[:5000], 1)):

@@ -49,10 +49,8 @@ def density(r: RSession, seed: int) -> Iterator[Race]:
     for name, (x, eps) in tasks.items():
         race = against_r(r, f"`dbscan`, {name}", 3, rc.dbscan, x, eps, 10)
         yield race
-        fit, exact = (
-            rc.dbscan(x, eps, 10),
-            partial(DBSCAN(eps, min_samples=10, n_jobs=-1).fit_predict, x),
-        )
+        fit = rc.dbscan(x, eps, 10)
+        exact = partial(DBSCAN(eps, min_samples=10, n_jobs=-1).fit_predict, x)
         agrees = np.array_equal(exact() + 1, fit.cluster)
         yield race._replace(peer="scikit-learn", peer_seconds=seconds(exact), agrees=agrees)
         if x.shape[1] > 2:  # there the package misses core rows

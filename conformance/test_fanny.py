@@ -26,13 +26,11 @@ US = rc.scale(rc.data("USArrests"))
 )
 def test_fanny(r, case):
     rng = np.random.default_rng(case["seed"])
-    x, k = (
-        dressed(
-            make_rows(rng, case["kind"], n := rng.integers(12, 40), rng.integers(3, 6)),
-            case["form"],
-        ),
-        int(rng.integers(2, 5)),
+    x = dressed(
+        make_rows(rng, case["kind"], n := rng.integers(12, 40), rng.integers(3, 6)),
+        case["form"],
     )
+    k = int(rng.integers(2, 5))
     options = {
         "memb_exp": case["memb_exp"],
         "maxit": [500, 7, 0][max(0, case["seed"] % 8 - 5)],

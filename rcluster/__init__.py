@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rcluster._api.clara import clara
 from rcluster._api.clus_gap import clusGap
-from rcluster._api.cluster_stats import calinhara, cluster_stats
+from rcluster._api.cluster_stats import adjustedRandIndex, calinhara, cluster_stats
 from rcluster._api.cmdscale import cmdscale
 from rcluster._api.components import (
     PCA,
@@ -19,7 +19,7 @@ from rcluster._api.components import (
     princomp,
 )
 from rcluster._api.daisy import daisy
-from rcluster._api.dbscan import dbscan, kNNdist
+from rcluster._api.dbscan import dbscan
 from rcluster._api.dendrograms import as_dendrogram, cut, dendlist, reorder
 from rcluster._api.dist import as_dist, dist
 from rcluster._api.eclust import eclust
@@ -30,9 +30,10 @@ from rcluster._api.hcut import hcut
 from rcluster._api.hkmeans import hkmeans
 from rcluster._api.index_votes import NbClust
 from rcluster._api.kmeans import kmeans
+from rcluster._api.knn_distances import kNNdist
 from rcluster._api.large_kmeans import large_kmeans
 from rcluster._api.medoids import medoids
-from rcluster._api.mixtures import Mclust, adjustedRandIndex
+from rcluster._api.mixtures import Mclust
 from rcluster._api.nbclust import nbclust
 from rcluster._api.pam import pam
 from rcluster._api.pamk import pamk
@@ -54,14 +55,8 @@ from rcluster._datasets import data
 from rcluster._results.bic_table import MclustBIC
 from rcluster._results.clara import Clara
 from rcluster._results.cluster_count import ClusterCount
-from rcluster._results.components import (
-    Cmdscale,
-    PCAResult,
-    PcaTables,
-    Prcomp,
-    PrcompSummary,
-    Princomp,
-)
+from rcluster._results.cmdscale import Cmdscale
+from rcluster._results.components import PcaTables
 from rcluster._results.dbscan import Dbscan
 from rcluster._results.dendrograms import Dendlist, Dendrogram, DendrogramCut
 from rcluster._results.dissimilarity import Dissimilarity, DissimilaritySummary
@@ -69,10 +64,14 @@ from rcluster._results.fanny import Fanny
 from rcluster._results.gap import ClusGap, maxSE
 from rcluster._results.hkmeans import Hkmeans
 from rcluster._results.kmeans import Kmeans, KmeansSummary
-from rcluster._results.mclust import MclustFit, MclustSummary, MixtureParameters, MixtureVariance
+from rcluster._results.mclust import MclustFit, MclustSummary
+from rcluster._results.mixture_parameters import MixtureParameters, MixtureVariance
 from rcluster._results.nearness import Nearest
 from rcluster._results.pam import Pam
 from rcluster._results.partition import Partition
+from rcluster._results.pca import PCAResult
+from rcluster._results.prcomp import Prcomp, PrcompSummary
+from rcluster._results.princomp import Princomp
 from rcluster._results.profile import KmeansProfile
 from rcluster._results.silhouette import Silhouette, SilhouetteInfo, SilhouetteSummary
 from rcluster._results.statistics import ClusterStats, Pamk

@@ -12,11 +12,9 @@ X = np.random.default_rng(0).normal(size=(30, 3)).round(2)
 LABELS = np.arange(30) % 3 + 1
 D = rc.dist(X)
 SWEEP = {"x": X, "FUNcluster": rc.pam, "k_max": 3}
-TREE, COMPONENTS, MIXTURE = (
-    rc.hclust(D),
-    {"X": rc.prcomp(X, scale_=True)},
-    {"object": rc.Mclust(X, 2, "EII")},
-)
+TREE = rc.hclust(D)
+COMPONENTS = {"X": rc.prcomp(X, scale_=True)}
+MIXTURE = {"object": rc.Mclust(X, 2, "EII")}
 PAIR = {"dend1": TREE, "dend2": rc.hclust(D, "single")}
 CALLS = {
     **dict.fromkeys(

@@ -126,6 +126,22 @@ def test_dbscan_joins_exactly_the_core_rows_that_reach_each_other(seed):
     np.testing.assert_array_equal(fit.cluster == 0, ~is_near[:, is_core].any(axis=1))
 
 
+def test_the_rows_of_a_dbscan_from_distances_are_matched_by_name():
+    x = rc.data("ruspini")
+    fit = rc.dbscan(rc.dist(x), 20)
+    with pytest.warns(rc.DiffersFromR, match="matched by name"):
+        assert fit.predict(x, data=x[::-1]).equals(fit.predict(x, data=x))
+    assert fit.predict(x[fit.isseed], data=x).equals(fit.cluster[fit.isseed])
+
+
+def test_a_palette_with_too_few_colours_still_tells_all_models_apart():
+    with pytest.warns(rc.DiffersFromR, match="10 colours"):
+        plot = rc.fviz_mclust(rc.Mclust(IRIS, [1, 2]), "BIC", palette="jco")
+    plot.draw()
+    lines = plot.layers[0].data.astype({"linetype": str})
+    assert len(lines[["color", "linetype"]].drop_duplicates()) == 14
+
+
 def test_a_long_m_step_gives_the_same_when_it_pauses(monkeypatch):
     monkeypatch.setattr(em, "_iterate", em._iterate.py_func)  # plain Python sees the patch
     x = IRIS.iloc[::3, :2]

@@ -72,10 +72,8 @@ def _around_flat(points: Floats, extent: Floats, spans: bool) -> Ellipse:
     long = math.hypot(*box) / 2 * (1 if spans else 1.05)
     if is_wide:
         run, rise = points[points[:, 0].argmax()] - points[points[:, 0].argmin()]
-        angle, short = (
-            math.atan(rise / run),
-            _THIN if spans else box[1] / 10 if is_tall else share(1, 40),
-        )
+        angle = math.atan(rise / run)
+        short = _THIN if spans else box[1] / 10 if is_tall else share(1, 40)
     elif is_tall:
         angle, short = math.pi / 2, _THIN if spans else share(0, 40)
     else:

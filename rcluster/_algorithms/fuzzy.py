@@ -98,11 +98,9 @@ def _begin(matrix: Floats, sums: _Sums, start: int, stop: int) -> None:
     weights = sums.weights
     for i in range(start, stop):
         for line in range(0, weights.shape[1], LINE):
-            own, pull, spread = (
-                load_line(weights, i, line),
-                load_line(sums.pulls, i, line),
-                load_line(sums.spreads, line),
-            )
+            own = load_line(weights, i, line)
+            pull = load_line(sums.pulls, i, line)
+            spread = load_line(sums.spreads, line)
             for j in range(len(weights)):
                 other, distance = load_line(weights, j, line), matrix[i, unsigned(j)]
                 pull, spread = pull + other * distance, spread + other * own * distance

@@ -1,4 +1,4 @@
-"""Statistics of a partition."""
+"""Statistics of a partition, and of the agreement of two."""
 
 import math
 from typing import Any
@@ -9,12 +9,12 @@ import pandas as pd
 from rcluster._algorithms.quality.dispersion import squares_about_means
 from rcluster._algorithms.quality.statistics import Choices, agreement, partition_statistics
 from rcluster._api.dist import dissimilarity_of
-from rcluster._inputs.names import Names
+from rcluster._inputs.names import Names, matched
 from rcluster._inputs.public import public
 from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_complete
 from rcluster._printing.calls import r_name
-from rcluster._results.labels import read_labels
+from rcluster._results.labels import partition_in, read_labels
 from rcluster._results.partition import NOISE
 from rcluster._results.statistics import NOT_AGGREGATED, ClusterStats
 from rcluster._runtime.arrays import Ints
@@ -154,3 +154,34 @@ def _by_label(value: Any, labels: pd.Index) -> Any:
     if np.ndim(value) == 2:
         return pd.DataFrame(value, labels, labels)
     return pd.Series(value, labels[: len(value)]) if np.ndim(value) else np.asarray(value).item()
+
+
+@public("mclust", tolerance=1e-12)
+def adjustedRandIndex(x: Any, y: Any) -> float:
+    """Measure how far two partitions agree, as mclust's ``adjustedRandIndex`` does.
+
+    Parameters
+    ----------
+    x, y : array-like of shape (n,), or fits
+        Labels of any kind; noise counts as a class. Rows with a missing label are left out.
+
+    Returns
+    -------
+    float
+        1 for the same partition, and 0 on average for unrelated ones.
+
+    Examples
+    --------
+    >>> round(rc.adjustedRandIndex([1, 1, 2, 2, 3], ["a", "a", "b", "b", "b"]), 3)
+    0.545
+    """
+    x, y = (given if (fit := partition_in(given)) is None else fit.cluster for given in (x, y))
+    if np.ndim(x) != 1 or np.ndim(y) != 1 or len(x) != len(y):
+        raise ValueError(
+            f"arguments must be vectors of the same length, not of shapes {np.shape(x)} and "
+            f"{np.shape(y)}"
+        )
+    first, second = (pd.Series(labels).factorize()[0] for labels in (x, matched(y, x, "'y'")))
+    if not (known := (first >= 0) & (second >= 0)).any():
+        raise ValueError("no row has a label in both 'x' and 'y'")
+    return agreement(first[known], second[known])[0]

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.components import Scaled, classical_scaling
+from rcluster._algorithms.classical_scaling import Scaled, classical_scaling
 from rcluster._api.dist import dissimilarity_of
 from rcluster._inputs.public import public
 from rcluster._r_objects.conversion import as_r
 from rcluster._r_objects.values import RValue, named_list, numbers
-from rcluster._results.components import Cmdscale
+from rcluster._results.cmdscale import Cmdscale
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import RWarning, warn

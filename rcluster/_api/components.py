@@ -12,14 +12,10 @@ from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_complete, check_values
 from rcluster._r_objects.conversion import by_column_name
 from rcluster._rbase.summation import one_pass_means
-from rcluster._results.components import (
-    Components,
-    PCAResult,
-    PcaTables,
-    Prcomp,
-    Princomp,
-    eigenvalue_table,
-)
+from rcluster._results.components import Components, PcaTables, eigenvalue_table
+from rcluster._results.pca import PCAResult
+from rcluster._results.prcomp import Prcomp
+from rcluster._results.princomp import Princomp
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import DiffersFromR, RWarning, warn, warn_of_repair
 from rcluster._runtime.options import settings

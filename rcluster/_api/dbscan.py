@@ -4,14 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rcluster._algorithms.density.dbscan import Density, Neighbours, Reach
-from rcluster._algorithms.density.k_nearest import nearest_rows
 from rcluster._algorithms.density.kd_tree import kd_tree
-from rcluster._algorithms.distance.spaces import Condensed, SquaredRows, first_pair
+from rcluster._algorithms.distance.spaces import Condensed, SquaredRows
 from rcluster._algorithms.scaling import Scaling, extremes_of
-from rcluster._api.dist import dissimilarity_of
+from rcluster._api.knn_distances import SEARCHES, complete_distances
 from rcluster._api.scale import scale_in_place
 from rcluster._inputs.arguments import choice, real_numbers
 from rcluster._inputs.lookalikes import warn_if_condensed, warn_if_distances
@@ -19,18 +17,14 @@ from rcluster._inputs.names import Names, matched
 from rcluster._inputs.public import public, was_given
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_complete, check_powers, locate
-from rcluster._r_objects.values import numbers
-from rcluster._results.base import cluster_index
 from rcluster._results.dbscan import Dbscan
 from rcluster._results.dissimilarity import Dissimilarity
 from rcluster._results.measure import Measure
 from rcluster._runtime.arrays import Floats
 from rcluster._runtime.conditions import warn_of_repair
-from rcluster._runtime.memory import require_memory
 from rcluster._runtime.options import settings
 
 _OF_DBSCAN = ("minPts", "weights", "borderPoints", "search", "bucketSize", "splitRule", "approx")
-_SEARCHES = ("kdtree", "linear", "dist")
 _OF_FPC = ("MinPts", "scale", "method", "seeds", "showplot", "countmode")
 
 
@@ -96,10 +90,8 @@ def dbscan(
             f"'{mixed[0]}' is the dbscan package's, and cannot be mixed with fpc's "
             f"{', '.join(filter(was_given, _OF_FPC))}"
         )
-    search, least = (
-        choice("search", search, _SEARCHES),
-        MinPts if is_fpcs else minPts,
-    )
+    search = choice("search", search, SEARCHES)
+    least = MinPts if is_fpcs else minPts
     if not eps >= 0:
         raise ValueError("eps needs to be >=0.")
     if not 0 <= least < math.inf:
@@ -110,7 +102,7 @@ def dbscan(
     if choice("method", method, ("hybrid", "raw", "dist")) == "dist" or (
         isinstance(x, Dissimilarity) and not is_fpcs
     ):
-        d = _complete_distances(x)
+        d = complete_distances(x)
         rows, usable, metric = d._rows, np.arange(d.Size), d.method or "unknown"
         neighbours = Neighbours(
             Condensed(d.values, d.Size),
@@ -119,11 +111,9 @@ def dbscan(
         )
     else:
         table, variables, measure = _read_rows(x, scale)
-        rows, usable, metric = (
-            table.rows,
-            np.flatnonzero(np.isfinite(variables).all(axis=0)),
-            "euclidean",
-        )
+        rows = table.rows
+        usable = np.flatnonzero(np.isfinite(variables).all(axis=0))
+        metric = "euclidean"
         tree = kd_tree(variables if usable.size == table.n else variables[:, usable])
         reach = _reach(float(eps), len(variables), "fpc" if is_fpcs else search)
         neighbours = Neighbours(SquaredRows(tree.columns, usable.size, False), tree, reach)
@@ -149,13 +139,6 @@ def dbscan(
         _data=table,
         _measure=measure,
     )
-
-
-def _complete_distances(x: Any) -> Dissimilarity:
-    d = dissimilarity_of(x, "x")
-    if np.isnan(d.values.min(initial=0)):
-        raise ValueError("data/distances cannot contain NAs for dbscan")
-    return d
 
 
 def _read_rows(x: Any, scales: bool) -> tuple[Table, Floats, Measure]:
@@ -213,68 +196,3 @@ def _repaired(right: Density, as_in_r: Density, shows_seeds: bool) -> Density:
             "core rows."
         )
     return right
-
-
-@public("dbscan", ours=numbers)
-def kNNdist(
-    x: Any,
-    k: int,
-    all: bool = False,
-    *,
-    search: str = "kdtree",
-    bucketSize: int | None = None,
-    splitRule: str | None = None,
-) -> pd.Series | pd.DataFrame | Floats:
-    """Measure each row's distance to its k-th nearest other row, as R's ``kNNdist`` does.
-
-    Parameters
-    ----------
-    x : array-like of shape (n, n_variables), or Dissimilarity
-    k : int
-    all : bool
-        Whether to give the distances to all k, in a column for each.
-    search, bucketSize, splitRule
-        Have no effect.
-
-    Returns
-    -------
-    pandas.Series, pandas.DataFrame or ndarray
-        On the input's index, if it has one.
-
-    Examples
-    --------
-    >>> rc.kNNdist([0, 1, 5], 2)
-    array([5., 4., 5.])
-    """
-    choice("search", search, _SEARCHES)
-    if isinstance(x, Dissimilarity):
-        rows = _complete_distances(x)._rows
-    else:
-        check_complete(table := read_table(x), "x")
-        rows = table.rows
-    if not 1 <= k < len(rows):
-        raise ValueError(
-            "Illegal k: needs to be k>=1!"
-            if k < 1
-            else "Not enough neighbors in data set! 'k' must be below the number of rows"
-        )
-    require_memory(24 * len(rows) * k, f"{k:,} neighbours of each row", "ask for fewer")
-    if isinstance(x, Dissimilarity):
-        found = np.array([np.sort(np.partition(_others(x, i), k - 1)[:k]) for i in range(x.Size)])
-    else:
-        found = np.sqrt(nearest_rows(table.variables.T, table.variables.T, k + 1)[0][:, 1:])
-    return (
-        rows.carrying(found, columns=cluster_index(k))
-        if all
-        else rows.carrying(found[:, -1].copy(), "distance")
-    )
-
-
-def _others(d: Dissimilarity, row: int) -> Floats:
-    earlier, start = np.arange(row), first_pair(d.Size, row)
-    return np.concatenate(
-        [
-            d.values[first_pair(d.Size, earlier) + row - earlier - 1],
-            d.values[start : start + d.Size - 1 - row],
-        ]
-    )

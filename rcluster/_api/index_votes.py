@@ -202,10 +202,8 @@ def _ladder(
         raise ValueError(f"'max_nc' = {counts[-1]} is too many for {len(rows)} rows")
     if d is None and table is not None:
         distance = choice("distance", distance, DISTANCES)
-        space, d = (
-            space_of_rows(table, distance),
-            None if method == "kmeans" else dist(table, distance),
-        )
+        space = space_of_rows(table, distance)
+        d = None if method == "kmeans" else dist(table, distance)
     else:
         space = Condensed(d.values, d.Size)  # type: ignore[union-attr]
     if d is not None and not np.isfinite(d.values.sum()):

@@ -38,11 +38,9 @@ _BYTES_FOR_CENTRE_VALUE = 96  # the centres in their several forms, with their t
 def prepare(rows: Rows, cosine: bool, scale: str | None = None) -> tuple[Data, Scaling | None]:
     """Check `rows`, and find their transform. For the cosine, a row of zeros gets no weight."""
     n, p = rows.source.shape
-    weighting, transform, scaling = (
-        weighting_of(rows.weights, n),
-        new_transform(p, cosine=cosine),
-        None,
-    )
+    weighting = weighting_of(rows.weights, n)
+    transform = new_transform(p, cosine=cosine)
+    scaling = None
     if scale is not None:
         scaling = _scaling(rows, weighting, scale)
         transform = new_transform(p, scaling.center, 1 / scaling.scale, cosine)
@@ -58,12 +56,10 @@ def prepare(rows: Rows, cosine: bool, scale: str | None = None) -> tuple[Data, S
 
 def require_room(rows: Rows, settings: run.Settings) -> None:
     """Refuse a run that cannot fit in memory."""
-    (n, p), k, method, batch_size = (
-        rows.source.shape,
-        settings.k,
-        settings.method,
-        settings.batch_size,
-    )
+    n, p = rows.source.shape
+    k = settings.k
+    method = settings.method
+    batch_size = settings.batch_size
     purpose = f"{k:,} centres of {p:,} columns"
     require_memory(_BYTES_FOR_CENTRE_VALUE * k * p, purpose, "use fewer of either")
     width = 0 if is_sparse_source(rows.source) else p

@@ -9,15 +9,12 @@ import pandas as pd
 
 from rcluster._algorithms.mixtures.covariances import Model
 from rcluster._algorithms.mixtures.selection import finish, fit_all, single_name
-from rcluster._algorithms.quality.statistics import agreement
-from rcluster._inputs.names import matched
 from rcluster._inputs.public import current_call, public
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_values
 from rcluster._rbase.sampling import sample_indices
 from rcluster._rbase.stream import stream
 from rcluster._results.bic_table import ranked
-from rcluster._results.labels import partition_in
 from rcluster._results.mclust import MODELS, MclustFit
 from rcluster._runtime.conditions import DiffersFromR, warn
 from rcluster._runtime.memory import require_memory
@@ -146,34 +143,3 @@ def _model_names(given: str | Sequence[str] | None, n: int, d: int) -> list[str]
             f"there are {', '.join(possible)}"
         )
     return names
-
-
-@public("mclust", tolerance=1e-12)
-def adjustedRandIndex(x: Any, y: Any) -> float:
-    """Measure how far two partitions agree, as mclust's ``adjustedRandIndex`` does.
-
-    Parameters
-    ----------
-    x, y : array-like of shape (n,), or fits
-        Labels of any kind; noise counts as a class. Rows with a missing label are left out.
-
-    Returns
-    -------
-    float
-        1 for the same partition, and 0 on average for unrelated ones.
-
-    Examples
-    --------
-    >>> round(rc.adjustedRandIndex([1, 1, 2, 2, 3], ["a", "a", "b", "b", "b"]), 3)
-    0.545
-    """
-    x, y = (given if (fit := partition_in(given)) is None else fit.cluster for given in (x, y))
-    if np.ndim(x) != 1 or np.ndim(y) != 1 or len(x) != len(y):
-        raise ValueError(
-            f"arguments must be vectors of the same length, not of shapes {np.shape(x)} and "
-            f"{np.shape(y)}"
-        )
-    first, second = (pd.Series(labels).factorize()[0] for labels in (x, matched(y, x, "'y'")))
-    if not (known := (first >= 0) & (second >= 0)).any():
-        raise ValueError("no row has a label in both 'x' and 'y'")
-    return agreement(first[known], second[known])[0]

@@ -142,9 +142,7 @@ def _mean_width_in_parts(data: Any, labels: Ints, parts: int, seed: int | None) 
 
 def _duda_hart_p_value(data: Any, labels: Ints) -> float:
     variables = read_table(data).variables
-    (p, n), ratio = (
-        variables.shape,
-        squares_about_means(variables, labels) / squares_about_means(variables, 0 * labels),
-    )
+    p, n = variables.shape
+    ratio = squares_about_means(variables, labels) / squares_about_means(variables, 0 * labels)
     z = (1 - 2 / (math.pi * p) - ratio) / math.sqrt(2 * (1 - 8 / (math.pi**2 * p)) / (n * p))
     return math.erfc(z / math.sqrt(2)) / 2

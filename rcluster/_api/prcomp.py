@@ -13,7 +13,7 @@ from rcluster._inputs.table import read_table
 from rcluster._inputs.value_checks import check_complete
 from rcluster._r_objects.plain import dimension_names
 from rcluster._r_objects.values import RValue, strings
-from rcluster._results.components import Prcomp
+from rcluster._results.prcomp import Prcomp
 
 
 def _with_named_scaling(pca: RValue) -> RValue:

@@ -108,10 +108,8 @@ def silhouette(
     if data is not None and (dist is not None or dmatrix is not None):
         raise TypeError("give either 'data' or its distances, not both")
     chosen = dist_method("metric", metric) if was_given("metric") else None
-    call, sampling = (
-        replace(current_call(), function="silhouette.default"),
-        (sample_size, sample_seed),
-    )
+    call = replace(current_call(), function="silhouette.default")
+    sampling = (sample_size, sample_seed)
     if is_sourced(data):
         measure = measure_of(x)
         opened, is_fitted = open_as_fitted(data, "data", measure)

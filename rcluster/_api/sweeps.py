@@ -35,9 +35,7 @@ class Sweep(NamedTuple):
     finish: Callable[[], Ints]  # gives a row of labels, numbered from 0 without gaps, for each k
     cost: float = 0  # in the units of `run_blocks`
     report: Callable[[], None] = lambda: None  # then gives the warnings, on the calling thread
-    measure: Measure | None = (
-        None  # if the fits are not R's, which scores the rows as they were given
-    )
+    measure: Measure | None = None  # unless the fits are R's, which scores the rows as given
 
     def scored(self, table: Table) -> Table:
         """Return the rows of `table` in the units in which the fits are to be scored."""

@@ -72,10 +72,8 @@ def counterparts(ours: Names, theirs: Names) -> Ints:
         and theirs.is_labelled
         and not len(ours.index.symmetric_difference(theirs.index))
     ):
-        mine, other = (
-            ours.index,
-            theirs.index,
-        )  # a default index is labelled from 1, but not once reordered
+        # A default index is labelled from 1, but not once it has been reordered.
+        mine, other = ours.index, theirs.index
     if len(unshared := mine.symmetric_difference(other)):
         raise ValueError(
             f"the trees must have the same labels, but only one has {listing(unshared)}"
@@ -160,10 +158,8 @@ def untangle(
     0.057303
     """
     method = choice("method", method, ("labels", "random", "step1side", "step2side"))
-    pair, power = (
-        pair_of(dend1, dend2, which),
-        (1 if method == "random" else 1.5) if L is None else L,
-    )
+    pair = pair_of(dend1, dend2, which)
+    power = (1 if method == "random" else 1.5) if L is None else L
     entanglement(pair, L=power)
     merges = [pair[0].merge, renumbered(pair[1], pair[0])]
     if method == "labels":

@@ -61,10 +61,8 @@ def values_at(
     raw = tl.load(points.rows + places, wanted & exists, 0)
     if raw.dtype.is_floating() and raw.dtype.primitive_bitwidth < 32:
         raw = raw.to(tl.float32)
-    shift, scale = (
-        tl.load(points.shift + columns, exists, 0),
-        tl.load(points.scale + columns, exists, 0),
-    )
+    shift = tl.load(points.shift + columns, exists, 0)
+    scale = tl.load(points.scale + columns, exists, 0)
     return (raw.to(tl.float64) - shift) * scale * tl.load(points.factors + rows, wanted, 0)
 
 
@@ -111,10 +109,8 @@ def encode(
         cut = tl.where(
             offsets > -MAGNIFIED, tl.where(offsets < MAGNIFIED, offsets, MAGNIFIED), -MAGNIFIED
         )
-        places, singles = (
-            tl.load(frame.places + columns, columns < points.p, -1),
-            cut.to(tl.float32),
-        )
+        places = tl.load(frame.places + columns, columns < points.p, -1)
+        singles = cut.to(tl.float32)
         codes = tl.where(places < 0, singles, 0).to(tl.float16)
         tl.store(out.codes + rows[:, None] * LENGTH + columns, codes, inside[:, None])
         tl.store(
@@ -142,10 +138,8 @@ def _square_by_lines(
     Also tell whether all the gaps are 0.
     """
     lanes, by_lane = tl.arange(0, _LINE)[None, :], tl.zeros((ROWS_IN_PROGRAM, _LINE), tl.float64)
-    differs, total = (
-        tl.zeros((ROWS_IN_PROGRAM, _LINE), tl.int32),
-        tl.zeros((ROWS_IN_PROGRAM,), tl.float64),
-    )
+    differs = tl.zeros((ROWS_IN_PROGRAM, _LINE), tl.int32)
+    total = tl.zeros((ROWS_IN_PROGRAM,), tl.float64)
     for start in range(0, points.p, _LINE):
         theirs = tl.load(
             centres[:, None] + start + lanes, inside[:, None] & (start + lanes < points.p), 0

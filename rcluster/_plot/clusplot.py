@@ -154,11 +154,9 @@ def clusplot(
         raise ValueError("'lines' must be 0, 1 or 2, and 'labels' from 0 to 5")
     title = f"CLUSPLOT( {getattr(current_call().arguments[0][1], 'name', 'x')} )"
     if isinstance(x, Partition):
-        title, clus, x = (
-            f"clusplot({x.call})" if isinstance(x, Called) else title,
-            x,
-            _objects_of(x, dist),
-        )
+        title = f"clusplot({x.call})" if isinstance(x, Called) else title
+        clus = x
+        x = _objects_of(x, dist)
     if clus is None:
         raise TypeError("'clus' is required: the label of each row")
     plane = _plane(x, diss) if s_x_2d is None else _given_plane(s_x_2d)

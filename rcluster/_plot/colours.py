@@ -88,6 +88,11 @@ def palette_colours(palette: Palette, labels: pd.Index) -> list[str]:
     return [r_colour(colour) for colour in colours[:k]]
 
 
+def palette_size(palette: Palette, k: int) -> int:
+    """Return how many of `k` things a named palette can colour; any other must colour all."""
+    return min(k, len(_named(palette, k))) if isinstance(palette, str) else k
+
+
 def ramp_colours(colours: Palette) -> list[str]:
     """Return the stops of a gradient. One colour is led up to from white; a palette gives three."""
     if isinstance(colours, str):

@@ -50,10 +50,11 @@ from rcluster._plot.tree_geometry import (
     on_a_circle,
     rectangles,
 )
+from rcluster._results.dendrograms import Dendrogram
 from rcluster._results.hkmeans import Hkmeans
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Ints
-from rcluster._runtime.conditions import warn, warn_of_repair
+from rcluster._runtime.conditions import DiffersFromR, warn, warn_of_repair
 from rcluster._runtime.options import settings
 
 _UNDERSCORED = (
@@ -157,6 +158,12 @@ def fviz_dend(
     show_labels = False if labels is False else show_labels
     k = _group_count(tree, k, h) if x._cut is None else x.nbclust
     segments, leaf_groups = geometry(x, k)
+    if isinstance(x, Dendrogram) and x._leaf_heights is not None:
+        warn(
+            "The branches of the upper part are evenly spaced, each with its label; R leaves them "
+            "where they were in the whole tree, away from their labels.",
+            DiffersFromR,
+        )
     palette = palette if k_colors is None else k_colors
     by_label = any(isinstance(given, Mapping | pd.Series) for given in (palette, rect_border))
     ranks = _colour_ranks(tree, leaf_groups, colors_by_cluster or by_label)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from plotnine import aes, geom_line, ggplot, scale_color_identity
 
-from rcluster._api.dbscan import kNNdist
+from rcluster._api.knn_distances import kNNdist
 from rcluster._inputs.arguments import count
 from rcluster._inputs.public import nothing, public
 from rcluster._plot.colours import r_colour

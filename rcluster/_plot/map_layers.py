@@ -26,23 +26,20 @@ from plotnine import (
 )
 
 from rcluster._algorithms.outlines import OUTLINES
-from rcluster._api.components import tables_of
 from rcluster._inputs.arguments import choice, real_number
-from rcluster._inputs.names import Names, positions
 from rcluster._inputs.signatures import checks_types
 from rcluster._plot.cluster_layers import centres, outlines
 from rcluster._plot.colours import Palette, colour_scales, manual_scale, r_colour, ramp_colours
 from rcluster._plot.figure import LINE, POINTS_PER_SIZE, Finish, Legend, Limits, Title, plain
 from rcluster._plot.gradients import scale_color_lab, scale_fill_lab
 from rcluster._plot.leaves import MOST_DEFAULT_LABELS
+from rcluster._plot.map_items import items_of, kept_axes, per_item, selected
 from rcluster._plot.points import RASTER_ABOVE, geom_r_point
 from rcluster._plot.projection import axis_titles
 from rcluster._plot.rplot import RPlot
 from rcluster._plot.shapes import default_shapes
 from rcluster._plot.text import geom_r_text
 from rcluster._results.components import Components
-from rcluster._results.labels import read_labels
-from rcluster._runtime.arrays import Ints
 from rcluster._runtime.conditions import warn
 
 Geoms: TypeAlias = str | Sequence[str]
@@ -99,26 +96,6 @@ class Side(NamedTuple):
         return "ind" if self.of_rows else "var"
 
 
-def items_of(fit: Components, of_rows: bool, axes: Ints, uses_cos2: bool) -> pd.DataFrame:
-    """Return each item's name, coordinates, and cos2 and contribution over the `axes`."""
-    tables, weights = tables_of(fit, of_rows, uses_cos2), fit._decomposition().variances[axes]
-    names, places = fit._rows if of_rows else fit._schema.names, tables.coord.to_numpy()[:, axes]
-    columns = {
-        "name": names.or_numbers.to_flat_index().astype(str).array,
-        "x": places[:, 0],
-        "y": places[:, -1],
-        "coord": np.square(places).sum(axis=1),
-        "cos2": tables.cos2.to_numpy()[:, axes].sum(axis=1),
-        "contrib": tables.contrib.to_numpy()[:, axes] @ weights / weights.sum(),
-    }
-    return pd.DataFrame(columns, names.index.set_names([None] * names.index.nlevels))
-
-
-def kept_axes(fit: Components, axes: Any) -> Ints:
-    """Turn the numbers of components into positions."""
-    return positions("axes", axes, Names.numbered(fit._decomposition().vectors.shape[1]))
-
-
 class Map:
     """The layers and scales so far."""
 
@@ -158,7 +135,7 @@ class Map:
         }
         items = items.assign(x=stretch * items["x"], y=stretch * items["y"])
         everything, fixed, mapped = self._painted(side, items)
-        shown = _selected(everything, side.selection or {})
+        shown = selected(everything, side.selection or {})
         self._data = shown[items.columns] if self._data is None else self._data
         if side.key in _names(look.invisible):
             return self
@@ -305,11 +282,11 @@ class Map:
                 continue
             else:
                 is_groups = has_groups and name == "color"
-                mapped[name], self._titles[name] = (
-                    name,
-                    "Groups" if is_groups else {"color": "Col.", "fill": "Fill."}.get(name, name),
+                mapped[name] = name
+                self._titles[name] = (
+                    "Groups" if is_groups else {"color": "Col.", "fill": "Fill."}.get(name, name)
                 )
-                items = items.assign(**{name: _per_item(paint, rows, name, is_groups)})
+                items = items.assign(**{name: per_item(paint, rows, name, is_groups)})
             self._add_scale(name, items[mapped[name]])
         return items, fixed, mapped
 
@@ -376,38 +353,3 @@ class Map:
 
 def _names(given: str | Sequence[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
-
-
-def _per_item(paint: Any, rows: Names, name: str, is_groups: bool) -> Any:
-    """Return numbers for a gradient, or categories for groups."""
-    labels = read_labels(paint, name)
-    if len(labels.rows) != len(rows):
-        raise ValueError(
-            f"the {name} has {len(labels.rows)} values for {len(rows)} rows or variables"
-        )
-    values = labels.in_order_of(rows).values
-    if values.dtype.kind in "iuf" and not is_groups and labels.noise is None:
-        return values.to_numpy(np.float64, na_value=np.nan)
-    groups = pd.Categorical(values).as_unordered().remove_unused_categories()
-    return groups if groups.categories.dtype.kind in "iufb" else groups.rename_categories(plain)
-
-
-def _selected(items: pd.DataFrame, selection: Mapping[str, Any]) -> pd.DataFrame:
-    if unknown := selection.keys() - {"name", "cos2", "contrib"}:
-        raise ValueError(f"a selection is by name, cos2 or contrib, not by {unknown.pop()!r}")
-    if (names := selection.get("name")) is not None:
-        places = (
-            pd.Index([*map(str, np.ravel(names))]).unique().get_indexer(pd.Index(items["name"]))
-        )
-        items = items.iloc[np.flatnonzero(places >= 0)[places[places >= 0].argsort(kind="stable")]]
-    for measure in ("cos2", "contrib"):
-        if (amount := selection.get(measure)) is not None:
-            if measure == "cos2" and amount <= 1:
-                items = items[items["cos2"] >= amount]
-            else:
-                items = items.sort_values(measure, ascending=False, kind="stable").head(int(amount))
-    if items.empty:
-        raise ValueError(
-            "There are no observations that meet the selection; lower cos2, or check the names"
-        )
-    return items

@@ -1,6 +1,7 @@
 """The figures of `Mclust`."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from plotnine import (
     ggplot,
     guide_legend,
     guides,
+    scale_linetype_manual,
     scale_size_identity,
     scale_x_discrete,
     theme,
@@ -22,11 +24,19 @@ from plotnine import (
 from rcluster._inputs.arguments import choice
 from rcluster._inputs.public import nothing, public
 from rcluster._plot.clusters import fviz_cluster
-from rcluster._plot.colours import Palette, colour_scales, r_colour
-from rcluster._plot.figure import LINE, Finish, Legend, Title, public_plot
+from rcluster._plot.colours import (
+    Palette,
+    colour_scales,
+    manual_scale,
+    palette_colours,
+    palette_size,
+    r_colour,
+)
+from rcluster._plot.figure import LINE, Finish, Legend, Title, line_type, public_plot
 from rcluster._plot.points import geom_r_point
 from rcluster._plot.rplot import RPlot
 from rcluster._results.mclust import MclustFit
+from rcluster._runtime.conditions import DiffersFromR, warn
 
 
 @public("factoextra", ours=nothing)
@@ -131,10 +141,19 @@ def fviz_mclust_bic(
     counts = np.union1d(cells["cluster"], [object.G])
     cells["cluster"] = pd.Categorical(cells["cluster"], counts)
     cells["model"] = pd.Categorical(cells["model"], cells["model"].unique())
+    models, is_by_model = cells["model"].cat.categories, color == "model"
     colour: dict[str, Any] = (
-        {"mapping": aes(color="model")} if color == "model" else {"color": r_colour(color)}
+        {"mapping": aes(color="model")} if is_by_model else {"color": r_colour(color)}
     )
     plot = RPlot(cells, aes("cluster", "BIC", group="model"))
+    if is_by_model and (size := palette_size(palette, len(models))) < len(models):
+        warn(
+            f"The palette has {size} colours, so further models are dashed; R leaves them out.",
+            DiffersFromR,
+        )
+        palette = np.resize(palette_colours(palette, models[:size]), len(models)).tolist()
+        dashes = [line_type(1 + place // size) for place in range(len(models))]
+        plot += [aes(linetype="model"), manual_scale(scale_linetype_manual, dashes)]
     if cells["model"].duplicated().any():
         plot += geom_line(size=LINE / 2, **colour)
     plot += geom_r_point(shape=shape, size=1.7, **colour)
@@ -144,18 +163,19 @@ def fviz_mclust_bic(
         color="red",
         size=LINE / 2,
     )
-    plot += [*colour_scales(palette, cells["model"].cat.categories), scale_x_discrete(drop=False)]
+    plot += [*colour_scales(palette, models)[:1], scale_x_discrete(drop=False)]
     subtitle = f"Best model: {object.modelName} | Optimal clusters: n = {object.G}"
     plot += Finish(
         main, xlab, ylab, ggtheme or theme_classic(), subtitle, legend=legend or (0.7, 0.2)
     ).parts()
+    keys = partial(guide_legend, nrow=None if legend else 5, byrow=True)
     plot += [
         theme(
             legend_title=element_blank(),
             legend_background=element_blank(),
             legend_key=element_blank(),
         ),
-        guides(color=guide_legend(nrow=None if legend else 5, byrow=True)),
+        guides(color=keys(), linetype=keys()),
     ]
     return plot
 

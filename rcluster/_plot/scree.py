@@ -26,7 +26,8 @@ from rcluster._plot.rplot import RPlot
 from rcluster._plot.text import geom_r_text
 from rcluster._printing.calls import Symbol
 from rcluster._printing.numbers import format_number, round_like_r
-from rcluster._results.components import Components, Princomp
+from rcluster._results.components import Components
+from rcluster._results.princomp import Princomp
 
 _TITLES = {"variance": "Percentage of explained variances", "eigenvalue": "Eigenvalue"}
 

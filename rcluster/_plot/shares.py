@@ -12,7 +12,7 @@ from rcluster._inputs import arguments
 from rcluster._plot.axes import named_positions, position_scale
 from rcluster._plot.colours import r_colour
 from rcluster._plot.figure import LINE, Finish, Title, public_plot
-from rcluster._plot.map_layers import items_of, kept_axes
+from rcluster._plot.map_items import items_of, kept_axes
 from rcluster._plot.rplot import RPlot
 from rcluster._results.components import Components
 
@@ -111,10 +111,8 @@ def _bars(
     title: Title,
 ) -> ggplot:
     of_rows = arguments.choice("choice", side, ("var", "ind")) == "ind"
-    order, chosen = (
-        arguments.choice("sort_val", order, ("desc", "asc", "none")),
-        kept_axes(components_in(fit, "X"), axes),
-    )
+    order = arguments.choice("sort_val", order, ("desc", "asc", "none"))
+    chosen = kept_axes(components_in(fit, "X"), axes)
     if not top >= 1:
         raise ValueError(f"'top' must be at least 1, not {top}")
     bars = items = items_of(fit, of_rows, chosen, measure == "cos2")[["name", measure]]

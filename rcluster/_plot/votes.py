@@ -51,42 +51,29 @@ def vote_bars(result: NbClustResult, fill: str, colour: str, prints: bool) -> gg
         bars = pd.DataFrame(
             {"Number_clusters": pd.Categorical(names, names), "freq": tally.to_numpy()}
         )
-        best, height = (
-            tally[tally.index.isin(result.All_index.index)].idxmax(),
-            "Frequency among all indices",
-        )
+        best = tally[tally.index.isin(result.All_index.index)].idxmax()
+        height = "Frequency among all indices"
         if best != tally.idxmax():
             warn(
                 f"The most votes are for k = {best:g}; R counts an abstention as the winner.",
                 DiffersFromR,
             )
         if prints:
-            lines = [
-                f"* {count} proposed  {name} as the best number of clusters"
-                for name, count in zip(names, tally, strict=True)
-            ]
-            verdict = (
-                f"* According to the majority rule, the best number of clusters is  {best:g} ."
-            )
-            print(
-                "\n".join(
-                    [
-                        "Among all indices: ",
-                        "=" * 19,
-                        *lines,
-                        "",
-                        "Conclusion",
-                        "=" * 25,
-                        verdict,
-                        "",
-                    ]
-                )
-            )
+            print("\n".join(_tally_lines(names, tally, best)))
     plot = RPlot(bars, aes(*bars.columns))
     plot += geom_col(fill=fill, color=colour, width=0.7, size=LINE / 2, na_rm=True)
     title = f"Optimal number of clusters - k = {best:g}"
     plot += Finish(title, "Number of clusters k", height, publication_theme()).parts()
     return plot
+
+
+def _tally_lines(names: list[str], tally: pd.Series, best: object) -> list[str]:
+    votes = (
+        f"* {count} proposed  {name} as the best number of clusters"
+        for name, count in zip(names, tally, strict=True)
+    )
+    verdict = f"* According to the majority rule, the best number of clusters is  {best:g} ."
+    return ["Among all indices: ", "=" * 19, *votes, "", "Conclusion", "=" * 25, verdict, ""]
 
 
 def index_curves(result: NbClustResult, index: str) -> ggplot:

@@ -24,10 +24,8 @@ def value_lines(value: RValue, limit: Limit, path: str = "") -> list[str]:
     if value.data is None or value.kind == "language":
         return ["NULL"]
     is_whole = value.kind == "integer" and not np.isnan(value.data).any()
-    numbers, (rows, columns) = (
-        value.array().astype(np.int64 if is_whole else float),
-        dimension_names(value),
-    )
+    numbers = value.array().astype(np.int64 if is_whole else float)
+    rows, columns = dimension_names(value)
     if numbers.ndim == 3:
         layers = (number_matrix(list(layer), None, None, limit) for layer in numbers.T)
         return [line for k, lines in enumerate(layers, 1) for line in (f", , {k}", "", *lines, "")]

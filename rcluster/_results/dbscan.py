@@ -7,7 +7,7 @@ import pandas as pd
 
 from rcluster._algorithms.density.k_nearest import nearest_rows
 from rcluster._algorithms.kmeans.distinct import distinct_rows
-from rcluster._inputs.names import LabelVector
+from rcluster._inputs.names import LabelVector, matching
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_complete
 from rcluster._printing.matrices import number_matrix
@@ -86,6 +86,7 @@ class Dbscan(Partition):
             raise ValueError(f"'data' has {table.n} rows, but the fit {len(self._rows)}")
         if data is not None and self._is_fpcs and _is_table(newdata, table):
             newdata = data  # fpc's order of the two
+        order = matching(table.rows, self._rows, "'data' and the rows of the fit")
         check_complete(
             new := read_table(newdata, "newdata", like=table.schema), "newdata", squared=False
         )
@@ -97,7 +98,7 @@ class Dbscan(Partition):
             )
         scaling = self._measure and self._measure.scaling
         if scaling is None:
-            return new.rows.carrying(self._nearest_labels(table.variables, new.variables))
+            return new.rows.carrying(self._nearest_labels(table.variables[:, order], new.variables))
         known, queries = np.array(table.variables), np.array(new.variables)
         as_in_r = self._nearest_labels(known, queries)
         scaling.apply(known)

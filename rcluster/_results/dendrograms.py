@@ -201,6 +201,8 @@ class Dendlist(Result):
     names: tuple[str, ...]
 
     def __getitem__(self, key: int | str) -> Dendrogram:
+        if isinstance(key, str) and key not in self.names:
+            raise KeyError(f"no tree is called {key!r}")
         return self._trees[self.names.index(key) if isinstance(key, str) else key]
 
     def __iter__(self) -> Iterator[Dendrogram]:

@@ -8,21 +8,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rcluster._algorithms.mixtures.covariances import IDENTITY, VARYING, Mixture, Model
+from rcluster._algorithms.mixtures.covariances import Mixture, Model
 from rcluster._algorithms.mixtures.em import posterior
 from rcluster._inputs.names import LabelVector, Names
 from rcluster._inputs.table import Table, read_table
 from rcluster._inputs.value_checks import check_complete
 from rcluster._printing.matrices import number_matrix
 from rcluster._printing.vectors import Limit, number_vector
-from rcluster._r_objects.conversion import as_r, by_cluster, integers, matrix
+from rcluster._r_objects.conversion import as_r, integers
 from rcluster._r_objects.plain import dimension_names
 from rcluster._r_objects.saved import Saved
-from rcluster._r_objects.values import RValue
-from rcluster._results.base import CALL, Called, InR, Listed, Result, component, draw
+from rcluster._results.base import CALL, Called, InR, Result, component, draw
 from rcluster._results.bic_table import MclustBIC, table_in_r
+from rcluster._results.mixture_parameters import MixtureParameters, mixture_in, variance_of
 from rcluster._results.partition import Partition, data_in_r, partition_fields
-from rcluster._runtime.arrays import Floats, Ints, frozen
+from rcluster._runtime.arrays import Floats, Ints
 
 MODELS = {
     "E": "univariate, equal variance",
@@ -48,65 +48,6 @@ _SINGLE_MODELS = {
     "XXI": "diagonal multivariate normal",
     "XXX": "ellipsoidal multivariate normal",
 }
-
-
-class MixtureVariance(Listed):
-    """The components' covariances. A field that the model does not have is None.
-
-    Attributes
-    ----------
-    sigma : ndarray of shape (d, d, G)
-        With the component last, as in R. For one column, see `sigmasq`.
-    Sigma, cholSigma, cholsigma : ndarray
-        The common covariance, and the upper Cholesky factors.
-    sigmasq, scale : float or ndarray
-        The volumes.
-    shape, orientation : ndarray
-        The scaled eigenvalues, and the eigenvectors as columns, of either sign.
-
-    Examples
-    --------
-    >>> fit = rc.Mclust(rc.data("iris").iloc[:, :4])
-    >>> fit.parameters.variance.sigma.shape
-    (4, 4, 2)
-    """
-
-    modelName: str
-    d: int
-    G: int
-    sigma: Floats | None
-    Sigma: Floats | None
-    sigmasq: Floats | float | None
-    scale: Floats | float | None
-    shape: Floats | None
-    orientation: Floats | None
-    cholSigma: Floats | None
-    cholsigma: Floats | None
-
-
-def _means_in_r(means: pd.Series | pd.DataFrame) -> RValue:
-    return (
-        by_cluster(means)
-        if isinstance(means, pd.Series)
-        else matrix(means.set_axis(range(means.shape[1]), axis=1))
-    )
-
-
-class MixtureParameters(Listed):
-    """The proportions `pro`, the `mean` of each variable in each component, and the `variance`.
-
-    Examples
-    --------
-    >>> fit = rc.Mclust(rc.data("iris").iloc[:, :4])
-    >>> fit.parameters.mean.round(2).iloc[0].tolist()
-    [5.01, 6.26]
-    """
-
-    _forms = {"mean": _means_in_r}  # noqa: RUF012
-
-    pro: Floats
-    mean: pd.DataFrame | pd.Series
-    variance: MixtureVariance
 
 
 class MclustFit(Partition, Called):
@@ -144,7 +85,7 @@ class MclustFit(Partition, Called):
     loglik: float
     _table: pd.DataFrame
     _shares: Floats
-    _mixture: tuple[Floats, ...]
+    _mixture: tuple[Floats, ...]  # the parts of a `Mixture`, as the notes of a file hold them
     _is_refitted: bool
 
     @property
@@ -203,7 +144,9 @@ class MclustFit(Partition, Called):
         mixture = Mixture(*self._mixture)
         means = pd.DataFrame(mixture.means.T, self._variables, self._numbers)
         return MixtureParameters(
-            mixture.proportions, means.iloc[0] if self.d == 1 else means, self._variance(mixture)
+            mixture.proportions,
+            means.iloc[0] if self.d == 1 else means,
+            variance_of(mixture, self.modelName, self._is_refitted),
         )
 
     def predict_z(self, newdata: Any) -> pd.DataFrame | Floats:
@@ -254,7 +197,7 @@ class MclustFit(Partition, Called):
             saved, "classification", shares.shape[1], call := saved.call("Mclust")
         )
         g, d = shares.shape[1], len(fields["_data"].columns)
-        mixture = saved.notes.get("mixture") or _mixture_in(Saved(saved["parameters"]), g, d)
+        mixture = saved.notes.get("mixture") or mixture_in(Saved(saved["parameters"]), g, d)
         if name not in MODELS | _SINGLE_MODELS or [part.shape for part in mixture] != [
             part.shape for part in Mixture.unit(g, d)
         ]:
@@ -296,33 +239,6 @@ class MclustFit(Partition, Called):
             )
         return new.rows, shares
 
-    def _variance(self, mixture: Mixture) -> MixtureVariance:
-        name, model = self.modelName, self._model
-        roots = np.sqrt(mixture.volumes[:, None] * mixture.shapes)[..., None] * mixture.axes
-        sigma, factors = roots.transpose(0, 2, 1) @ roots, np.linalg.qr(roots, mode="r")
-
-        def of_kind(values: Floats, kind: int) -> Any:
-            return frozen(np.moveaxis(values, 0, -1)) if kind == VARYING else values[0]
-
-        volume = of_kind(mixture.volumes, model.volume)
-        has_scale = name not in ("E", "X", "EEE", "VVV", "XXX")
-        has_sigmasq = model.shape == IDENTITY or (name == "VVI" and self._is_refitted)
-        return MixtureVariance(
-            name,
-            self.d,
-            self.G,
-            sigma=of_kind(sigma, VARYING) if self.d > 1 else None,
-            Sigma=sigma[0] if self.d > 1 and "V" not in name else None,
-            sigmasq=volume if has_sigmasq else None,
-            scale=volume if has_scale else None,
-            shape=of_kind(mixture.shapes, model.shape) if has_scale and model.shape else None,
-            orientation=of_kind(mixture.axes.transpose(0, 2, 1), model.orientation)
-            if has_scale and model.orientation
-            else None,
-            cholSigma=factors[0] if name in ("EEE", "XXX") else None,
-            cholsigma=of_kind(factors, model.shape) if name in ("VVV", "XXX") else None,
-        )
-
     def _lines(self, limit: Limit) -> list[str]:
         return [
             f"'Mclust' model object: ({self.modelName},{self.G}) ",
@@ -330,39 +246,6 @@ class MclustFit(Partition, Called):
             "Available components: ",
             *self._component_lines(),
         ]
-
-
-def _mixture_in(parameters: Saved, g: int, d: int) -> Mixture:
-    """Return the mixture that R saved, with the axes in the order of R's shapes."""
-    variance = Saved(parameters["variance"])
-    if "Vinv" in parameters:
-        raise ValueError("rcluster has no noise component")
-    if d == 1:
-        sigma = np.broadcast_to(variance.numbers("sigmasq", None), g).reshape(g, 1, 1)
-    else:
-        sigma = variance.numbers("sigma", d * d * g).reshape(g, d, d)
-    if "orientation" in variance:
-        axes = np.broadcast_to(variance.numbers("orientation", None).reshape(-1, d, d), sigma.shape)
-        # R holds some models' axes as rows; the true ones make sigma diagonal.
-        axes = min(
-            axes,
-            axes.transpose(0, 2, 1),
-            key=lambda a: np.abs(np.triu(a @ sigma @ a.transpose(0, 2, 1), 1)).sum(),
-        )
-    elif np.triu(sigma, 1).any():
-        axes = np.linalg.svd(sigma)[2]
-    else:
-        axes = Mixture.unit(g, d).axes
-    spectra = np.einsum("kju,kuv,kjv->kj", axes, sigma, axes)
-    volumes = np.exp(np.log(spectra).mean(axis=1))
-    means = parameters.numbers("mean", g * d).reshape(g, d)
-    return Mixture(
-        parameters.numbers("pro", g),
-        means,
-        volumes,
-        spectra / volumes[:, None],
-        np.array(axes, order="C"),
-    )
 
 
 class MclustSummary(Result):
@@ -416,11 +299,9 @@ class MclustSummary(Result):
 
     def _parameter_lines(self, limit: Limit) -> list[str]:
         fit = self._fit
-        mixture, sigma, names = (
-            Mixture(*fit._mixture),
-            fit.parameters.variance.sigma,
-            fit._variables,
-        )
+        mixture = Mixture(*fit._mixture)
+        sigma = fit.parameters.variance.sigma
+        names = fit._variables
         lines = [
             "",
             "Mixing probabilities:",

@@ -90,10 +90,8 @@ class KMedoids(MedoidClusterer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the medoids of `X`."""
-        own, method = (
-            self._own_metric(X, "precomputed"),
-            one_of("method", self.method, ("pam", "alternate")),
-        )
+        own = self._own_metric(X, "precomputed")
+        method = one_of("method", self.method, ("pam", "alternate"))
         limit = np.inf if self.max_iter is None else whole_number("max_iter", self.max_iter)
         if limit < 0:
             raise ValueError(f"'max_iter' must be at least 0, not {limit}")

@@ -138,10 +138,8 @@ def test_an_array_on_the_card_is_used_where_it_lies(dtype, wrap, monkeypatch):
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_predict_and_nearest(metric, kind, shape):
     (n, p, k), options = shape, {"metric": metric, "iter_max": 1, "seed": 0}
-    fit, new = (
-        rc.large_kmeans(make(kind, 2 * n, p), k, **options),
-        pd.DataFrame(make(kind, n, p, 1)),
-    )
+    fit = rc.large_kmeans(make(kind, 2 * n, p), k, **options)
+    new = pd.DataFrame(make(kind, n, p, 1))
     new.iloc[7] = 0
     pd.testing.assert_series_equal(fit.predict(new, device="cuda"), fit.predict(new))
     for found, expected in zip(

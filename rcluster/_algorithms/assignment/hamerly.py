@@ -153,10 +153,8 @@ def squares_to_two(tile: Floats, first: Floats, other: Floats, exact: bool) -> t
     for variable in range(first.size):
         values = load(tile, variable, 0)
         gap, other_gap = values - first[unsigned(variable)], values - other[unsigned(variable)]
-        total, other_total = (
-            _plus_square(total, gap, exact),
-            _plus_square(other_total, other_gap, exact),
-        )
+        total = _plus_square(total, gap, exact)
+        other_total = _plus_square(other_total, other_gap, exact)
     return total, other_total
 
 

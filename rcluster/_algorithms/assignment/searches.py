@@ -39,11 +39,9 @@ def search(
     labels, squares = np.zeros((n, m), np.int32), np.empty((n, m))
 
     def of_block(block: Block) -> int:
-        points, own, found = (
-            points_in(shard, block, transform),
-            labels[block.span],
-            squares[block.span],
-        )
+        points = points_in(shard, block, transform)
+        own = labels[block.span]
+        found = squares[block.span]
         codebook.nearest(points, own)
         for rank in range(m):
             found[:, rank] = codebook.squares(points, np.ascontiguousarray(own[:, rank]))

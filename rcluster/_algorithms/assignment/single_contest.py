@@ -99,12 +99,10 @@ def _scores(
     singles: NDArray[Any], factors: NDArray[Any], norms: NDArray[Any], first: int
 ) -> tuple[Pack, Pack, Pack, Pack]:
     """Return the squares to four centres, less the rows' squared lengths."""
-    one, two, three, four = (
-        unsigned(first),
-        unsigned(first + 1),
-        unsigned(first + 2),
-        unsigned(first + 3),
-    )
+    one = unsigned(first)
+    two = unsigned(first + 1)
+    three = unsigned(first + 2)
+    four = unsigned(first + 3)
     a, b = splat_single(norms[one]), splat_single(norms[two])
     c, d = splat_single(norms[three]), splat_single(norms[four])
     for variable in range(len(singles)):

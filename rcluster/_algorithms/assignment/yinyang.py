@@ -183,10 +183,8 @@ def _meet_group(
                     leasts[at] = min(leasts[at], least)
                     continue
                 slot = listed[at]
-                bound, row = (
-                    _settle(points, screen, bounds, batch, slot, tile, line),
-                    batch.rows[slot],
-                )
+                bound = _settle(points, screen, bounds, batch, slot, tile, line)
+                row = batch.rows[slot]
                 lower[row, group] = min(lower[row, group], as_lower(bound))
                 limits[at] = limit_of(bounds.upper[row], codes, slot, residual)
 

@@ -25,9 +25,8 @@ def nearest_rows(rows: Floats, queries: Floats, k: int) -> tuple[Floats, Ints]:
     while waiting.size:
         unsure = []
         for some in np.array_split(waiting, 1 + waiting.size * count // _VALUES_AT_ONCE):
-            listed = tree.query(queries[some], range(1, count + 1), workers=settings.thread_count)[
-                1
-            ]
+            ranks = range(1, count + 1)
+            _, listed = tree.query(queries[some], ranks, workers=settings.thread_count)
             exact: Any = sum(
                 (column[listed] - values[:, None]) ** 2
                 for column, values in zip(columns, queries[some].T, strict=True)
@@ -38,8 +37,6 @@ def nearest_rows(rows: Floats, queries: Floats, k: int) -> tuple[Floats, Ints]:
             )
             last = squares[some, -1]
             unsure.append(some[(last > 0) & (exact[:, -1] <= last * (1 + _ROUNDING))])
-        waiting, count = (
-            np.concatenate(unsure) if count < len(rows) else waiting[:0],
-            min(2 * count, len(rows)),
-        )
+        waiting = np.concatenate(unsure) if count < len(rows) else waiting[:0]
+        count = min(2 * count, len(rows))
     return squares, found

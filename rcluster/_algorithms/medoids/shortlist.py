@@ -35,12 +35,10 @@ def threshold(search: Search) -> float:
 @step
 def shortlist(search: Search) -> int:
     """List the contenders, by slot and then by candidate, and return how many there are."""
-    progress, slots, tables, last = (
-        search.progress,
-        search.slots,
-        search.tables,
-        search.medoids.size,
-    )
+    progress = search.progress
+    slots = search.slots
+    tables = search.tables
+    last = search.medoids.size
     swapping = progress.swapping
     eager = swapping and search.rules.variant == EAGER
     each_slot = swapping and (search.rules.variant == F_4 or search.rules.variant == F_5)

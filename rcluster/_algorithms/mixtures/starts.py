@@ -125,10 +125,8 @@ def _join(slots: _Slots, left: int, target: int) -> None:
                 _find_partner(slots, slot)
                 continue
             for changed in (i, j):
-                if changed < slot and (costs[slot, changed], -changed) < (
-                    cheapest[slot],
-                    -partners[slot],
-                ):
+                best = cheapest[slot], -partners[slot]
+                if changed < slot and (costs[slot, changed], -changed) < best:
                     cheapest[slot], partners[slot] = costs[slot, changed], changed
 
 
@@ -216,9 +214,7 @@ def _move(slots: _Slots, last: int, j: int) -> None:
         values[j] = values[last]
     slots.members[j] = slots.members[last]
     for u in range(len(slots.newest)):
-        slots.centres[j, u], slots.first_rows[j, u] = (
-            slots.centres[last, u],
-            slots.first_rows[last, u],
-        )
+        slots.centres[j, u] = slots.centres[last, u]
+        slots.first_rows[j, u] = slots.first_rows[last, u]
     for other in range(last):
         slots.costs[max(j, other), min(j, other)] = slots.costs[last, other]

@@ -24,10 +24,8 @@ class Scatter:
 
     def __init__(self, rows: Floats, labels: Ints) -> None:
         self.rows, self.labels, self.sizes = rows, labels, np.bincount(labels)
-        self._members, self._starts = (
-            labels.argsort(kind="stable"),
-            self.sizes.cumsum() - self.sizes,
-        )
+        self._members = labels.argsort(kind="stable")
+        self._starts = self.sizes.cumsum() - self.sizes
         self.firsts = rows[self._members[self._starts]]
         self.means = self.firsts + self._sums(rows - self.firsts[labels]) / self.sizes[:, None]
         self.residuals = rows - self.means[labels]
@@ -165,10 +163,8 @@ def _rubin(ladder: Ladder, k: int) -> float:
 def _c_index(ladder: Ladder, k: int) -> float:
     pairs = ladder.pairs(k)
     of_singletons = [1.0] if ladder.as_in_r and pairs.sizes.min() == 1 else []
-    least, most = (
-        min(*pairs.least.diagonal(), *of_singletons),
-        max(*pairs.greatest.diagonal(), *of_singletons),
-    )
+    least = min(*pairs.least.diagonal(), *of_singletons)
+    most = max(*pairs.greatest.diagonal(), *of_singletons)
     return (ladder.means_of_pairs(k)[0] - least) / (most - least) if most != least else math.nan
 
 

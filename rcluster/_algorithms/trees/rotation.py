@@ -52,10 +52,8 @@ def untangled_once(merge: Ints, targets: Ints, power: float) -> Ints:
     for row in reversed(range(len(merge))):
         (left, right), start = children[row], starts[n + row]
         here = wanted[start : start + sizes[n + row]]
-        places, turned = (
-            np.arange(start, start + here.size),
-            np.concatenate([here[sizes[left] :], here[: sizes[left]]]),
-        )
+        places = np.arange(start, start + here.size)
+        turned = np.concatenate([here[sizes[left] :], here[: sizes[left]]])
         if costs[np.abs(turned - places)].sum() < costs[np.abs(here - places)].sum() * (
             1 - _LEAST_GAIN
         ):
