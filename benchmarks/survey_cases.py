@@ -20,7 +20,15 @@ from rcluster import estimators
 from rcluster.estimators import CLARA, KMeans, KMedoids
 from rcluster.validate._session import RSession
 
-Runner = Callable[[RSession, Any], Race]
+
+class Entry(NamedTuple):
+    """Our call on one input, and its race."""
+
+    ours: Callable[[], object]
+    race: Callable[[RSession], Race]
+
+
+Runner = Callable[[Any], Entry]
 
 
 class Case(NamedTuple):
@@ -35,6 +43,10 @@ class Case(NamedTuple):
 def frame(n: int, p: int = 6) -> pd.DataFrame:
     """Return rows with named columns."""
     return pd.DataFrame(blobs(n, p, 5, 7)).rename(columns=lambda j: f"v{j}")
+
+
+def _named(x: Any) -> pd.DataFrame:
+    return pd.DataFrame(x).rename(columns=str)
 
 
 def wide(n: int) -> pd.DataFrame:
@@ -82,28 +94,34 @@ def of_frame(function: Any, *args: Any) -> Callable[[int], Any]:
     return lambda n: function(frame(n), *args)
 
 
+def beside(
+    ours: Callable[[], object], theirs: Callable[[RSession], float], name: str = "R"
+) -> Entry:
+    """Time `ours` beside a peer, without comparing the answers."""
+    return Entry(ours, lambda r: Race("", name, theirs(r), seconds(ours), None, True))
+
+
 def call(function: Any, *args: Any, **kwargs: Any) -> Runner:
     """Race R's namesake of ``function(x, *args, **kwargs)``, comparing everything."""
-    return lambda r, x: against_r(r, "", None, function, x, *args, **kwargs)
+    return lambda x: Entry(
+        lambda: read_everything(function(x, *args, **kwargs)),
+        lambda r: against_r(r, "", None, function, x, *args, **kwargs),
+    )
 
 
 def call_with(function: Any, second: Callable[[Any], Any]) -> Runner:
     """Like `call`, with a second argument that depends on the input."""
-    return lambda r, x: call(function, second(x))(r, x)
+    return lambda x: call(function, second(x))(x)
 
 
 def timed(code: str, ours: Callable[[Any], object]) -> Runner:
-    """Time R's `code` about ``x`` beside `ours`, without comparing the answers."""
-    return lambda r, x: Race(
-        "", "R", r_seconds(r, code, x=x), seconds(lambda: read_everything(ours(x))), None, True
-    )
+    """Time R's `code` about ``x`` beside `ours`."""
+    return lambda x: beside(lambda: read_everything(ours(x)), lambda r: r_seconds(r, code, x=x))
 
 
 def drawn(code: str, draw: Callable[[Any], Any]) -> Runner:
     """Time a figure, from building it to the saved PNG."""
-    return lambda r, x: Race(
-        "", "R", saved_in_r(r, code, x=x), seconds(lambda: save(draw(x))), None, True
-    )
+    return lambda x: beside(lambda: save(draw(x)), lambda r: saved_in_r(r, code, x=x))
 
 
 def painted(code: str, draw: Callable[[Any], Any]) -> Runner:
@@ -115,12 +133,11 @@ def painted(code: str, draw: Callable[[Any], Any]) -> Runner:
 def peer(name: str, sides: Callable[[Any], tuple[Callable[[], Any], ...]]) -> Runner:
     """Race another library; `sides` gives our call and theirs, which must group the rows alike."""
 
-    def run(_: RSession, x: Any) -> Race:
-        ours, theirs = sides(x)
+    def race(ours: Callable[[], Any], theirs: Callable[[], Any], _: RSession) -> Race:
         agrees = np.array_equal(*(pd.factorize(np.asarray(f()))[0] for f in (ours, theirs)))
         return Race("", name, seconds(theirs), seconds(ours), None, agrees)
 
-    return run
+    return lambda x: Entry((both := sides(x))[0], partial(race, *both))
 
 
 def _lloyd(x: Any) -> cluster.KMeans:
@@ -160,9 +177,10 @@ def _ranking(fit_on: Callable[[Any], Any], centres: str) -> Runner:
     def sides(x: Any) -> tuple[Callable[[], Any], ...]:
         fit = fit_on(x[:100])
         index, rows = NearestNeighbors().fit(np.array(getattr(fit, centres))), np.asarray(x)
-        return lambda: np.ravel(fit.nearest(x, 2).cluster), lambda: index.kneighbors(rows, 2)[
-            1
-        ].ravel()
+        return (
+            lambda: np.ravel(fit.nearest(x, 2).cluster),
+            lambda: index.kneighbors(rows, 2)[1].ravel(),
+        )
 
     return peer("scikit-learn", sides)
 
@@ -175,20 +193,19 @@ def _exemplars(x: Any) -> tuple[Callable[[], Any], ...]:
 def _same_method(name: str, kind: str, **options: Any) -> Runner:
     """Time a method of an estimator beside scikit-learn's, without comparing the answers."""
 
-    def run(_: RSession, x: Any) -> Race:
+    def run(x: Any) -> Entry:
         models = (
             getattr(each, kind)(5, random_state=0, **options) for each in (cluster, estimators)
         )
-        theirs, ours = (seconds(partial(getattr(model.fit(x), name), x)) for model in models)
-        return Race("", "scikit-learn", theirs, ours, None, True)
+        theirs, ours = (partial(getattr(model.fit(x), name), x) for model in models)
+        return beside(ours, lambda _: seconds(theirs), "scikit-learn")
 
     return run
 
 
-def _scores(r: RSession, x: Any) -> Race:
+def _scores(x: Any) -> Entry:
     pca = rc.prcomp(x[:100])
-    theirs = r_seconds(r, "predict(pca, x)", pca=pca, x=x)
-    return Race("", "R", theirs, seconds(lambda: pca.predict(x)), None, True)
+    return beside(lambda: pca.predict(x), lambda r: r_seconds(r, "predict(pca, x)", pca=pca, x=x))
 
 
 def _with_file(
@@ -196,15 +213,14 @@ def _with_file(
 ) -> Runner:
     """Time R's `code` and `ours` on a ``path``, to which the input has been saved."""
 
-    def run(r: RSession, x: Any) -> Race:
-        with tempfile.TemporaryDirectory() as folder:
-            save(x, path := f"{folder}/file")
-            theirs = r_seconds(r, code, x=x, path=path)
-            return Race("", "R", theirs, seconds(lambda: ours(x, path)), None, True)
+    def run(x: Any) -> Entry:
+        save(x, path := f"{_FOLDER.name}/file")
+        return beside(lambda: ours(x, path), lambda r: r_seconds(r, code, x=x, path=path))
 
     return run
 
 
+_FOLDER = tempfile.TemporaryDirectory()
 _READ_CSV = _with_file(
     lambda x, path: pd.DataFrame(x).to_csv(path),
     "read.csv(path)",
@@ -271,7 +287,7 @@ CASES = [
     Case("daisy", 20, gapped, call(rc.daisy, "gower")),
     Case("get_dist, Spearman", 20, frame, call(rc.get_dist, "spearman")),
     Case("get_dist, Kendall", 10, frame, call(rc.get_dist, "kendall")),
-    Case("silhouette", 20, distances, lambda r, d: call(rc.silhouette, d)(r, groups(d.Size))),
+    Case("silhouette", 20, distances, lambda d: call(rc.silhouette, d)(groups(d.Size))),
     Case("silhouette, from rows", 20, frame, _FROM_ROWS),
     Case("silhouette, all of clara", 60, of_frame(rc.clara, 5), call(rc.silhouette, full=True)),
     Case("sortSilhouette", 200, widths, call(rc.sortSilhouette)),
@@ -297,7 +313,7 @@ CASES = [
     Case("runif", 5000, int, call(rc.runif)),
     Case("sample_int", 5000, int, call(rc.sample_int)),
     Case("sample, with replacement", 5000, np.arange, call(rc.sample, replace=True)),
-    Case("sample_int, weighted", 100, int, lambda r, n: call(rc.sample_int, prob=groups(n))(r, n)),
+    Case("sample_int, weighted", 100, int, lambda n: call(rc.sample_int, prob=groups(n))(n)),
     Case("large_kmeans", 3000, frame, peer("scikit-learn", _large_kmeans)),
     Case("KMeans.fit", 3000, frame, peer("scikit-learn", _kmeans_fit)),
     Case("KMedoids.fit", 30, frame, peer("kmedoids", _kmedoids_fit)),
@@ -358,7 +374,7 @@ CASES = [
         Case(f.__name__, 100, _COMPONENTS, call(f))
         for f in (rc.get_eig, rc.get_eigenvalue, rc.get_pca_var, rc.get_pca_ind)
     ),
-    Case("sample_n", 2000, frame, call(rc.sample_n, 100)),
+    Case("sample_n", 2000, frame, lambda x: call(rc.sample_n, 100)(_named(x))),
     Case("as_dendrogram", 20, tree, call(rc.as_dendrogram)),
     Case("reorder", 20, dendrogram, call_with(rc.reorder, lambda x: x.order[::-1] * 1.0)),
     Case("cut", 20, dendrogram, call(rc.cut, 5)),

@@ -75,6 +75,7 @@ def _around_a_fit(dtype: type) -> None:
     for given, k in ((rows, 20), (_rows(900, 40).astype(dtype), 300)):
         fit = rc.large_kmeans(given, k, seed=0)
         fit.predict(given), fit.nearest(given, 2), fit.nearest_rows(given)
+    rc.pam(rows[:50], 3).nearest(rows, 2)
     distances_to_all(in_memory(given).shard, fit._model.transform, fit._model.codebook, dtype)
 
 
@@ -178,6 +179,7 @@ def compile_for(job: Callable[[], None]) -> None:
 def main() -> None:
     """Run all the jobs, and say where the code was kept."""
     argparse.ArgumentParser("python -m rcluster.precompile", description=__doc__).parse_args()
+    warnings.filterwarnings("ignore", "A worker stopped")  # joblib renews those that have grown
     workers = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator")
     finished = workers(map(joblib.delayed(compile_for), JOBS))
     list(tqdm(finished, "compiling", len(JOBS), leave=False, disable=None))

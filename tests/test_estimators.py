@@ -255,6 +255,16 @@ def test_partial_fit_recovers_from_a_stream_sorted_by_cluster(estimator, form, s
     assert model.result_.totss == pytest.approx(batch.var(axis=0).sum() * len(batch))
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_a_batch_has_the_total_squares_that_a_fit_of_it_has(metric):
+    rng = np.random.default_rng(0)
+    x, weights = rng.normal(3, 1, (200, 4)), rng.integers(3, size=200)
+    x[5] = 0
+    model = KMeans(3, metric=metric, random_state=0).fit(x, sample_weight=weights)
+    expected = model.result_.totss
+    assert model.partial_fit(x, sample_weight=weights).result_.totss == pytest.approx(expected)
+
+
 def test_a_cluster_keeps_its_label_when_others_are_regrouped():
     groups = [np.linspace(0, 1, 50)[:, None] + place for place in (0, 100, 200, 300)]
     model = MiniBatchKMeans(4, init=[[100], [0], [0.9], [200]]).partial_fit(np.vstack(groups[:3]))

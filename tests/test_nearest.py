@@ -55,6 +55,16 @@ def test_centres_are_ranked_by_the_definition(kind, shape, dtype):
     assert_nearest_rows(fit, new, np.sqrt(squares), 4)
 
 
+@pytest.mark.parametrize("shape", [(3, 5), (70, 5)], ids=["direct", "screened"])
+def test_rows_that_nearly_tie_are_ranked_by_the_definition_across_blocks(shape, monkeypatch):
+    (p, k), m = shape, 6
+    x = dense.make("tenths", 4000, p)
+    fit = rc.large_kmeans(x, k, seed=0, iter_max=1)._with(_centres=dense.distinct_start(x, k))
+    monkeypatch.setattr("rcluster._algorithms.shards.source._block_length", lambda _: 300)
+    expected = all_squares(x, fit.centers).T.argsort(kind="stable")[:, :m]
+    np.testing.assert_array_equal(fit.nearest_rows(x, m)["row"], expected.ravel())
+
+
 @pytest.mark.parametrize("size", [1e-140, 1e140])
 @pytest.mark.parametrize("p", [5, 70])
 def test_rows_far_beyond_the_centres_and_in_extreme_units(size, p):

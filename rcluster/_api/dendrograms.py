@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rcluster._algorithms.trees.layout import child_nodes, spans, tree_over
+from rcluster._algorithms.trees.layout import child_nodes, tree_over
 from rcluster._algorithms.trees.rotation import reordered
 from rcluster._inputs.arguments import real_numbers
 from rcluster._inputs.names import Names, matched
@@ -113,9 +113,9 @@ def cut(x: Tree, h: float) -> DendrogramCut:
         waiting += [
             below for below in (children[row] - n).tolist() if below >= 0 and is_high[below]
         ]
-    edges = np.sort(spans(tree.merge, tree.order - 1)[is_split, 1])
+    edges = np.flatnonzero(is_split[tree._steps]) + 1
     lower = tuple(map(tree._of_leaves, np.split(np.arange(n), edges)))
-    steps = tree._gaps()[0][edges - 1]
+    steps = tree._steps[edges - 1]
     names = Names.of(pd.Index([f"Branch {number}" for number in range(1, len(lower) + 1)]))
     tops = np.array([part._node_heights()[-1] for part in lower])
     return DendrogramCut(

@@ -227,7 +227,7 @@ def _whole_nodes(tree: Dendrogram, is_shared: Bools) -> Bools:
 
 def _subtree_colours(tree: Dendrogram, is_shared: Bools, with_branches: bool) -> Any:
     """Colour the leaves, from the bottom, by the largest subtrees that both trees have."""
-    opens = ~_whole_nodes(tree, is_shared)[tree.order.size :][tree._gaps()[0]]
+    opens = ~_whole_nodes(tree, is_shared)[tree.order.size :][tree._steps]
     groups: Ints = np.r_[0, opens.cumsum()]
     is_single = np.bincount(groups) == 1
     numbers, count = np.arange(is_single.size), is_single.size

@@ -1,5 +1,6 @@
 """What the results of `prcomp`, `princomp` and `PCA` share."""
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 
 def dimensions(prefix: str, count: int) -> pd.Index:
     """Name `count` components."""
+    return _dimensions(prefix, count).view()  # a view has its own name
+
+
+@functools.lru_cache
+def _dimensions(prefix: str, count: int) -> pd.Index:
     return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
 
 

@@ -21,7 +21,7 @@ from rcluster._printing.vectors import Limit
 from rcluster._r_objects.conversion import as_r, integers
 from rcluster._r_objects.saved import Saved, names_from_r
 from rcluster._r_objects.values import RValue, named_list, numbers, strings
-from rcluster._results.base import Result
+from rcluster._results.base import Result, component
 from rcluster._results.trees import Hclust, Tree
 from rcluster._runtime.arrays import Floats, Ints
 
@@ -57,22 +57,18 @@ class Dendrogram(Tree):
     def _flipped_to(self, merge: Ints) -> Self:
         return self._of(merge, self.height, self._rows, self._leaf_heights)
 
-    def _gaps(self) -> tuple[Ints, Floats]:
-        """Return the row that unites each leaf with the next, and its height."""
-        steps = banner_steps(self.merge, self.order - 1)
-        return steps, self.height[steps]
+    @component
+    def _steps(self) -> Ints:
+        """The row that unites each leaf with the next."""
+        return banner_steps(self.merge, self.order - 1)
 
     def _of_leaves(self, places: Ints) -> Self:
         """Return the tree over the leaves at some rising `places`."""
-        steps, objects = self._gaps()[0], self.order[places] - 1
-        steps = (
-            np.maximum.reduceat(steps[: places[-1]], places[:-1]) if places.size > 1 else steps[:0]
-        )
+        steps, objects = self._steps, self.order[places] - 1
+        steps = np.maximum.reduceat(steps[: places[-1]], places[:-1])
         kept = np.sort(objects)
         low = None if self._leaf_heights is None else self._leaf_heights[kept]
-        return self._of(
-            *tree_over(objects, steps.astype(float), self.height[steps]), self._rows.take(kept), low
-        )
+        return self._of(*tree_over(objects, steps, self.height[steps]), self._rows.take(kept), low)
 
     def _node_heights(self) -> Floats:
         low = np.zeros(self.order.size) if self._leaf_heights is None else self._leaf_heights
@@ -174,7 +170,7 @@ def outline(tree: Any) -> RValue:
     """Return what is compared of a dendrogram in either language: its labels, and the gaps."""
     tree = Dendrogram._from_r(Saved(tree)) if isinstance(tree, RValue) else tree
     labels = strings(tree._rows.or_numbers[tree.order - 1])
-    return named_list({"leaves": labels, "heights": numbers(tree._gaps()[1])})
+    return named_list({"leaves": labels, "heights": numbers(tree.height[tree._steps])})
 
 
 def outlines(trees: Any) -> RValue:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,8 @@ class CentreModel(NamedTuple):
         """Find each centre's `m` nearest rows."""
         self.check(rows)
         found = rows.source.fold(exemplars_of, Exemplars.merge, self.transform, self.codebook, m)
-        return exemplar_table(found._replace(clusters=self.clusters[found.clusters]), rows.names_at)
+        found = found._replace(clusters=self.clusters[found.clusters])
+        return exemplar_table(found._replace(distances=np.sqrt(found.distances)), rows.names_at)
 
     def search(self, rows: Rows, m: int) -> tuple[Ints, Floats]:
         """Return places in the codebook and squared distances, (n, m), for rows of one shard."""
@@ -75,8 +77,11 @@ class CentreModel(NamedTuple):
 
     def _ranking(self, m: int, rows: Rows) -> Floats:
         places, squares = self.search(rows, m)
-        # The squares are added in another order than the sums that rank them.
-        return np.hstack([self.clusters[places], np.sqrt(np.maximum.accumulate(squares, axis=1))])
+        ranking = np.empty((2 * m, len(places)))
+        ranking[:m], distances = self.clusters[places.T], np.sqrt(squares.T, out=ranking[m:])
+        for nearer, farther in pairwise(distances):  # other sums than these have ranked them
+            np.maximum(nearer, farther, out=farther)
+        return ranking.T
 
 
 def _lazily(rows: Rows, task: Callable[[Rows], NDArray[Any]], blank: NDArray[Any]) -> Any:

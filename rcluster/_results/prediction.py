@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rcluster._algorithms.assignment.direct_ranking import MOST_INSERTED, rank_table
 from rcluster._algorithms.assignment.exemplars import Exemplars, exemplars, exemplars_among, pieces
 from rcluster._algorithms.distance.rows import cluster_rows
 from rcluster._algorithms.distance.spaces import EUCLIDEAN, METRIC_NAMES, ClusterRows, CompleteRows
@@ -124,11 +125,15 @@ class MedoidModel(NamedTuple):
         return beside.labels[slots]
 
     def _ranking(self, m: int, beside: _Beside) -> Floats:
-        ranking = np.empty((beside.rows.n, 2 * m))
+        ranking = np.empty((beside.rows.n, 2 * m), order="F")
         for span, scores, distances in beside.tables(self.rescaling):
             # As in `nearest_medoids`, complete rows compare their roots.
             keys = distances if isinstance(beside.rows, CompleteRows) else scores
-            slots = keys.argmin(1, keepdims=True) if m == 1 else keys.argsort(kind="stable")[:, :m]
+            if m > MOST_INSERTED:
+                slots = keys.argsort(kind="stable")[:, :m]
+            else:
+                slots = np.empty((len(keys), m), np.int64)
+                rank_table(np.ascontiguousarray(keys.T), np.empty(m), slots)
             ranking[span, :m] = beside.labels[slots]
             ranking[span, m:] = np.take_along_axis(distances, slots, axis=1)
         beside.refuse_unmeasured(ranking[:, m])

@@ -164,20 +164,26 @@ class MeansClusterer(CentreClusterer):
             now = regrouped(data, batch, before, now, self._generators()[1])
         self._keep_centres(now, working_type(np.asarray(self.cluster_centers_).dtype))
         if labels:
-            self._describe(rows, data, batch.weights)
+            self._describe(rows, data, batch.weights, now.batch_mean)
         return self
 
-    def _describe(self, rows: Rows, data: Data, weights: Floats) -> None:
+    def _describe(self, rows: Rows, data: Data, weights: Floats, mean: Floats) -> None:
         """Describe a batch by the centres as they are, some of which may get no row of it."""
         model = self._model(rows)
         found = model.search(rows, 1)
         places, squares = found[0][:, 0], found[1][:, 0]
         k, centres = model.clusters.size, model.codebook.centres
-        outcome = outcome_at(data, centres[:1])._replace(
-            centres=centres,
+        middle = data.as_centres(mean[None], centres[:1]) if data.transform.cosine else mean[None]
+        about_mean = CentreModel.of(data.transform, middle).search(rows, 1)[1][:, 0]
+        outcome = Outcome(
+            data.plan(),
+            centres,
             withinss=np.bincount(places, squares * weights, k),
             sizes=np.bincount(places, minlength=k),
             weights=np.bincount(places, weights, k),
+            totss=float((about_mean * weights).sum()),
+            history=[],
+            converged=True,
         )
         self._keep(wrapped(rows, data, outcome, labels=model.clusters[places]))
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rcluster._algorithms.assignment import hamerly, sparse_search
 from rcluster._algorithms.assignment.bounds import Bounds
+from rcluster._algorithms.assignment.direct_ranking import MOST_INSERTED, rank_centres
 from rcluster._algorithms.assignment.hamerly import Leads, squares_to_two, sweep_cost
 from rcluster._algorithms.assignment.quantisation import Frame, frame_around
 from rcluster._algorithms.assignment.ranking import rank_screened
@@ -60,6 +61,10 @@ class Codebook:
         """Leave the forms behind, since they are made for this processor."""
         return Codebook, (self.centres,)
 
+    def screens(self, m: int) -> bool:
+        """Tell whether dense rows find their `m` nearest through a screen, which needs C order."""
+        return m > 0 and (self.is_screened or m > MOST_INSERTED)
+
     def cost(self, shard: Shard, m: int) -> float:
         """Return the cost of measuring a row's `m` nearest, or with 0 its own centre."""
         (k, p), squares = self.centres.shape, m * _SQUARE_COST * shard.width
@@ -67,26 +72,26 @@ class Codebook:
             return _SQUARE_COST * shard.width
         if shard.is_sparse:
             return sparse_search.sparse_cost(shard.width, k) + 10 * squares
-        if m > 1 or self.is_screened:
+        if self.screens(m):
             return screening_cost(p, k) + squares + (m - 1) * _RANKING_COST * np.log(k)
-        return sweep_cost(1, p, k) + squares
+        return sweep_cost(1, p + 2 * (m - 1), k) + squares
 
     def prepare(self, shard: Shard, m: int) -> None:
         """Make the form that a search for `m` will need, or else each thread would."""
         if shard.is_sparse:
             _ = self._sparse
-        elif m > 1 or (m == 1 and self.is_screened):
+        elif self.screens(m):
             _ = self._screen
 
     def nearest(self, points: Points | SparsePoints, labels: Ints) -> None:
-        """Fill `labels` (n, m), which must be zeros, with each row's nearest centres in order.
-
-        Dense rows must be C-ordered if they are screened, as they are for several.
-        """
+        """Fill `labels` (n, m), which must be zeros, with each row's nearest centres in order."""
         (n, m), (k, p) = labels.shape, self.centres.shape
         if isinstance(points, SparsePoints):
             scratch = sparse_search.new_scratch(self._sparse)
             sparse_search.rank_sparse(points, self._sparse, scratch, labels)
+        elif m > 1 and not self.screens(m):
+            tile, best = aligned_zeros(p + 1, LANES), aligned_zeros(2 * m, LANES)
+            rank_centres(points, self.centres, np.arange(n), tile, best, labels)
         elif m > 1:
             squares = np.full((n, m), np.inf)
             rank_screened(points, self._screen, new_batch(self._screen, n, p), labels, squares)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcluster._algorithms.assignment.codebook import Codebook
+from rcluster._algorithms.assignment.direct_ranking import rank_rows
 from rcluster._algorithms.assignment.exemplars import Exemplars, exemplars, exemplars_among, pieces
 from rcluster._algorithms.assignment.hamerly import sweep_cost
 from rcluster._algorithms.shards.local import in_memory
@@ -14,6 +15,7 @@ from rcluster._algorithms.shards.ranges import UnusableRow
 from rcluster._algorithms.shards.source import Block, Shard
 from rcluster._algorithms.shards.sparse_rows import SparseRows
 from rcluster._algorithms.shards.transforms import (
+    Points,
     Transform,
     all_values,
     directionless,
@@ -22,7 +24,7 @@ from rcluster._algorithms.shards.transforms import (
     points_of,
 )
 from rcluster._runtime.arrays import Floats, Ints
-from rcluster._runtime.simd import LANES
+from rcluster._runtime.simd import LANES, aligned_zeros
 
 _GREATEST_SQUARE = 1e300
 
@@ -50,7 +52,7 @@ def search(
         return 0
 
     codebook.prepare(shard, m)
-    shard.each_block(of_block, max, codebook.cost(shard, m), by_rows=m > 1 or codebook.is_screened)
+    shard.each_block(of_block, max, codebook.cost(shard, m), by_rows=codebook.screens(m))
     return labels, squares
 
 
@@ -82,32 +84,45 @@ def distances_to_all(
 
 
 def exemplars_of(shard: Shard, transform: Transform, codebook: Codebook, m: int) -> Exemplars:
-    """Find the `m` rows nearest to each centre, but none that lacks a direction."""
+    """Find the `m` rows nearest to each centre, with their squares. All have a direction."""
     k = len(codebook.centres)
 
-    def distances(rows: SparseRows) -> Floats:
+    def squares_of(rows: SparseRows) -> Floats:
         points, found = points_of(rows, transform), np.empty((len(rows), k))
         codebook.fill_distances(points, found)
         found[directionless(points)] = np.inf
-        return found
+        return np.square(found)
 
     def of_sparse_block(block: Block) -> Exemplars:
         spans = pieces(len(block.rows), k)
         return exemplars_among(
-            m, ((block.first + s.start, distances(block.rows[s])) for s in spans)
+            m, ((block.first + s.start, squares_of(block.rows[s])) for s in spans)
         )
 
     def of_block(block: Block) -> Exemplars:
-        """Let the rows be the codebook, and the centres search it."""
         points = points_in(shard, block, transform)
         rows = np.delete(np.arange(len(block.rows)), directionless(points))
-        places, squares = np.zeros((k, 0), np.int32), np.zeros((k, 0))
-        if rows.size:
-            others = Codebook(all_values(points)[rows])
-            places, squares = search_matrix(codebook.centres, others, min(m, rows.size))
-        clusters = np.arange(k).repeat(places.shape[1])
-        return exemplars(m, clusters, np.sqrt(squares.ravel()), block.first + rows[places.ravel()])
+        nearest = _screened_rows if codebook.screens(m) and rows.size else _inserted_rows
+        found, squares = nearest(points, rows, codebook.centres, min(m, rows.size))
+        clusters = np.arange(k).repeat(found.shape[1])
+        return exemplars(m, clusters, squares.ravel(), block.first + found.ravel())
 
     codebook.prepare(shard, 0)
     task = of_sparse_block if shard.is_sparse else of_block
     return shard.each_block(task, Exemplars.merge, codebook.cost(shard, 1))
+
+
+def _inserted_rows(points: Points, rows: Ints, centres: Floats, m: int) -> tuple[Ints, Floats]:
+    k, p = centres.shape
+    found, squares = np.zeros((k, m), np.int64), np.full((k, m), np.inf)
+    rank_rows(points, centres, rows, aligned_zeros(p + 2, LANES), squares, found)
+    return found, squares
+
+
+def _screened_rows(points: Points, rows: Ints, centres: Floats, m: int) -> tuple[Ints, Floats]:
+    """Let the rows be the codebook, and the centres search it."""
+    values = all_values(points)[rows]
+    places = search_matrix(centres, Codebook(values), m)[0]
+    # The sums that ranked them within this block must also rank them between blocks.
+    sums = [np.square(values[own] - centres).cumsum(axis=1)[:, -1] for own in places.T]
+    return rows[places], np.transpose(sums)

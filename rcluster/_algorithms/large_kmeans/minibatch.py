@@ -30,6 +30,7 @@ class Running(NamedTuple):
     shift: float = np.inf  # the squares of all the moves
     strain: float = 0  # see `absorbed`
     borne: float = 0  # the last strain at which regrouping was tried in vain
+    batch_mean: Floats = np.empty(0)
 
 
 def batches(data: Data, size: int, rng: np.random.Generator) -> Iterator[Taken]:
@@ -75,7 +76,8 @@ def absorbed(data: Data, batch: Taken, codebook: Codebook, now: Running) -> Runn
     strain = joining / left - _CHANCE * met.size / np.count_nonzero(weights) if left else 0.0
     mean_square = cost / float(means.weights.sum())
     shift = squares_between(after, before).sum()
-    return Running(centres, masses, mean_square, shift, strain, now.borne)
+    mean = np.einsum("c,cj->j", means.weights / means.weights.sum(), means.values)
+    return Running(centres, masses, mean_square, shift, strain, now.borne, mean)
 
 
 def faded(now: Running, number: int) -> Running:

@@ -58,7 +58,7 @@ def banner_steps(merge: Ints, order: Ints) -> Ints:
     return spans(merge, order)[:, 1].argsort()
 
 
-def merge_of_banner(order: Ints, heights: Floats) -> Ints:
+def merge_of_banner(order: Ints, heights: Floats | Ints) -> Ints:
     """Close the gaps of a banner from the lowest up, the rightmost first on ties."""
     nodes = (-order - 1).tolist()  # of the block that begins or ends at each place
     other_ends, rows = list(range(order.size)), []
@@ -85,7 +85,7 @@ def node_places(merge: Ints, leaf_places: Floats) -> Floats:
     return np.array(places)
 
 
-def tree_over(objects: Ints, ranks: Floats, heights: Floats) -> tuple[Ints, Floats]:
+def tree_over(objects: Ints, ranks: Floats | Ints, heights: Floats) -> tuple[Ints, Floats]:
     """Return the `merge` and heights of the tree over `objects`, which stand in that order.
 
     The gaps between them have `heights`, and close in the order of their `ranks`.
