@@ -31,7 +31,7 @@ pickle.dump((fit.centers, fit.cluster, medoids), sys.stdout.buffer)
 
 
 def files() -> Iterator[str]:
-    """Time each format from a warm page cache, against the slower of computing and decoding."""
+    """Time each format from a warm page cache, against decoding it once and then fitting."""
     import h5py
     import pandas as pd
     import zarr
@@ -39,9 +39,7 @@ def files() -> Iterator[str]:
     from rcluster._sources.opening import open_rows
 
     x = embeddings(500_000, 128, 0)
-    yield header(
-        "500,000 x 128, k = 1,000", "Time", "Decoding alone", "Share of the speed", "Target"
-    )
+    yield header("500,000 x 128, k = 1,000", "Time", "Decoding once", "Ratio", "Target")
 
     def fit(source: object) -> rc.Kmeans:
         return rc.large_kmeans(source, 1000, init=x[:1000], iter_max=ITERATIONS, tol=0)
@@ -62,10 +60,9 @@ def files() -> Iterator[str]:
             assert result.centers.to_numpy().tobytes() == expected.centers.to_numpy().tobytes()
             shard = open_rows(source, "x").source.shard
             one_pass, _ = _best(lambda s=shard: s.each_block(lambda _: 0, max, 0, by_rows=True))
-            decoding = one_pass * (ITERATIONS + 4)  # the ranges, the first labels, two objectives
-            share = max(in_memory, decoding) / seconds
-            target = "70%" + " (missed)" * (share < 0.7)
-            yield row(label, duration(seconds), duration(decoding), f"{share:.0%}", target)
+            ratio = (one_pass + in_memory) / seconds
+            target = "0.8x" + " (missed)" * (ratio < 0.8)
+            yield row(label, duration(seconds), duration(one_pass), f"{ratio:.2f}x", target)
 
 
 def capped() -> Iterator[str]:
