@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 import pytest
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.image import imread
 from matplotlib.text import Text
 from scipy.ndimage import binary_dilation
@@ -272,9 +272,19 @@ def test_the_heat_map_has_the_pixels_of_plotnines_raster(change):
     assert np.mean(np.abs(pixels(plot) - pixels(ordinary)) > 1.5 / 255) < 0.005
 
 
-def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch):
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda x: rc.fviz_cluster([1] * 108, x, geom="text", ellipse=False) + p9.theme_void(),
+        lambda x: rc.hclust(rc.dist(x)).plot(),
+        lambda x: rc.fviz_dend(rc.hclust(rc.dist(x)), horiz=True),
+    ],
+    ids=["above points", "hanging", "beside leaves"],
+)
+def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch, draw):
     grid = pd.DataFrame(np.indices((6, 18)).reshape(2, -1).T, [f"A{i} gy" for i in range(108)])
-    plot = rc.fviz_cluster([1] * 108, grid, geom="text", ellipse=False) + p9.theme_void()
+    plot = draw(grid)
+    monkeypatch.setitem(rcParams, "text.hinting", "no_hinting")  # it rounds each letter's width
     copied = pixels(plot)[..., 1] < 0.8
     assert b"A107 gy" in saved(plot + p9.theme(svg_usefonts=True), "svg")
     monkeypatch.setattr(labels, "_MANY", 1000)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from plotnine import geom_rect
 
+from rcluster._plot.glyphs import longest_of
 from rcluster._plot.legibility import LINE_INCHES, BeforeDrawing, line_height
 from rcluster._plot.text import Labels, geom_r_text
 
@@ -59,7 +60,9 @@ class _LeafNames(Labels):
         longest = sorted(map(str, rows["label"]), key=len)[-_MEASURED:]
         texts = [self.text(name, self._sizes.max(), 0, "left", "black") for name in longest]
         line = line_height(texts[0], renderer)
-        length = max(text.get_window_extent(renderer).width for text in texts) + _MARGIN * line
+        as_text = max(text.get_window_extent(renderer).width for text in texts)
+        as_letters = longest_of(longest, renderer.points_to_pixels(self._sizes.max()))
+        length = max(as_text, as_letters) + _MARGIN * line
         if self._layout == "circular":
             radius, reach = min(axes.bbox.size) / 2, float(np.hypot(rows["x"], rows["y"]).max())
             around = 2 * math.pi * radius / (len(rows) * line + 2 * math.pi * length)

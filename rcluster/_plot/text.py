@@ -11,7 +11,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 from plotnine import geom_text
 
-from rcluster._plot.glyphs import centred_letters, is_simple
+from rcluster._plot.glyphs import centred_letters, is_simple, turned_letters
 from rcluster._plot.repel import repelled
 from rcluster._runtime.arrays import Floats
 
@@ -61,10 +61,7 @@ class Labels(Artist):
         places = anchors + np.array([0, rise * font])
         places[:, 1] = np.minimum(places[:, 1], bounds[1, 1] - 2 * rise * font)
         if isinstance(renderer, RendererAgg) and self._are_many_and_plain(rows):
-            places[:, 1] = places[:, 1].round()  # a baseline between pixels would blur
-            colours = rows["color"].tolist()
-            letters = centred_letters(rows["label"].tolist(), places, colours, font, bounds[:, 0])
-            self._adopted(letters).draw(renderer)
+            self._adopted(self._letters(rows, places, font, bounds)).draw(renderer)
             return
         styles = rows[["label", "size", "angle", "ha", "color"]].to_numpy()
         texts = [self.text(*style) for style in styles]
@@ -88,8 +85,17 @@ class Labels(Artist):
             text.draw(renderer)
 
     def _are_many_and_plain(self, rows: pd.DataFrame) -> bool:
-        is_styled = self._repel or self._boxed or self._at_point or rows["size"].nunique() > 1
-        return len(rows) >= _MANY and not is_styled and all(map(is_simple, rows["label"]))
+        if len(rows) < _MANY or self._repel or self._boxed:
+            return False
+        is_uniform = (rows[["size", "angle", "ha"]].nunique() == 1).all()
+        return bool(is_uniform) and all(map(is_simple, map(str, rows["label"])))
+
+    def _letters(self, rows: pd.DataFrame, places: Floats, font: float, bounds: Floats) -> Artist:
+        labels, colours = [*map(str, rows["label"])], rows["color"].tolist()
+        if self._at_point:
+            return turned_letters(labels, places, colours, font, *rows[["angle", "ha"]].iloc[0])
+        places[:, 1] = places[:, 1].round()  # a baseline between pixels would blur
+        return centred_letters(labels, places, colours, font, bounds[:, 0])
 
     def text(self, label: str, size: float, angle: float, side: Any, colour: Any) -> Text:
         """Make one label, which has no place yet."""
@@ -111,6 +117,7 @@ class Labels(Artist):
     def _adopted(self, artist: Artist) -> Artist:
         axes: Any = self.axes
         artist.set_figure(axes.figure)
-        artist.set_transform(IdentityTransform())
+        if not artist.is_transform_set():
+            artist.set_transform(IdentityTransform())
         artist.set_clip_box(axes.bbox)
         return artist

@@ -47,6 +47,9 @@ def _processor() -> _Processor:
     return _Processor(4, 4 if "+neon" in features else 2, first_of("dotprod"))
 
 
+WIDE_REGISTERS = _processor().lanes == 16  # AVX-512's, which hold four times as much as others
+
+
 def has_byte_products() -> bool:
     """Tell whether `multiply_tile` may be given int8."""
     return _processor().bytes_by is not None

@@ -29,8 +29,9 @@ from rcluster._runtime.simd import (
     where,
     widened,
 )
+from rcluster._runtime.tile_product import WIDE_REGISTERS
 
-_AT_ONCE = 4
+_AT_ONCE = 4 if WIDE_REGISTERS else 2  # so many packs of sums stay in registers
 _FEWEST_CENTRES = 12  # measured: fewer do not repay rounding the rows
 _LARGEST_SQUARE, _UNDERFLOW = 1e36, 1e-36
 
@@ -63,7 +64,8 @@ class SingleScratch(NamedTuple):
         for first in range(0, norms.size, _AT_ONCE):
             a, b, c, d = _scores(self.singles, factors, norms, first)
             found = challenged(challenged(found, first, a), first + 1, b)
-            found = challenged(challenged(found, first + 2, c), first + 3, d)
+            if _AT_ONCE == 4:
+                found = challenged(challenged(found, first + 2, c), first + 3, d)
         length, to_rows = widened(lengths), 1 / (frame.unit * frame.unit)
         lowered = length * (1 - rounding)
         least, second = widened(found[1]) + lowered, widened(found[2]) + lowered - _UNDERFLOW
@@ -98,11 +100,12 @@ def scratch_for(p: int, centres: SingleCentres | None) -> Any:
 def _scores(
     singles: NDArray[Any], factors: NDArray[Any], norms: NDArray[Any], first: int
 ) -> tuple[Pack, Pack, Pack, Pack]:
-    """Return the squares to four centres, less the rows' squared lengths."""
-    one = unsigned(first)
-    two = unsigned(first + 1)
-    three = unsigned(first + 2)
-    four = unsigned(first + 3)
+    """Return the squares to `_AT_ONCE` centres, less the rows' squared lengths.
+
+    If those are two, they come twice, and the compiler drops the copies.
+    """
+    one, two = unsigned(first), unsigned(first + 1)
+    three, four = unsigned(first + _AT_ONCE - 2), unsigned(first + _AT_ONCE - 1)
     a, b = splat_single(norms[one]), splat_single(norms[two])
     c, d = splat_single(norms[three]), splat_single(norms[four])
     for variable in range(len(singles)):
