@@ -272,19 +272,24 @@ def test_the_heat_map_has_the_pixels_of_plotnines_raster(change):
     assert np.mean(np.abs(pixels(plot) - pixels(ordinary)) > 1.5 / 255) < 0.005
 
 
+def above_points(x):
+    return rc.fviz_cluster([1] * 108, x, geom="text", ellipse=False) + p9.theme_void()
+
+
 @pytest.mark.parametrize(
-    "draw",
+    ("draw", "is_hinted"),
     [
-        lambda x: rc.fviz_cluster([1] * 108, x, geom="text", ellipse=False) + p9.theme_void(),
-        lambda x: rc.hclust(rc.dist(x)).plot(),
-        lambda x: rc.fviz_dend(rc.hclust(rc.dist(x)), horiz=True),
+        (above_points, True),
+        (lambda x: rc.hclust(rc.dist(x)).plot(), True),
+        (lambda x: rc.fviz_dend(rc.hclust(rc.dist(x)), horiz=True), False),
     ],
     ids=["above points", "hanging", "beside leaves"],
 )
-def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch, draw):
+def test_many_labels_lie_where_matplotlib_would_write_them(monkeypatch, draw, is_hinted):
     grid = pd.DataFrame(np.indices((6, 18)).reshape(2, -1).T, [f"A{i} gy" for i in range(108)])
     plot = draw(grid)
-    monkeypatch.setitem(rcParams, "text.hinting", "no_hinting")  # it rounds each letter's width
+    if not is_hinted:  # hinting rounds each letter's width, which adds up along these small names
+        monkeypatch.setitem(rcParams, "text.hinting", "no_hinting")
     copied = pixels(plot)[..., 1] < 0.8
     assert b"A107 gy" in saved(plot + p9.theme(svg_usefonts=True), "svg")
     monkeypatch.setattr(labels, "_MANY", 1000)

@@ -8,7 +8,6 @@ from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.transforms import IdentityTransform
 from plotnine import geom_text
 
 from rcluster._plot.glyphs import centred_letters, is_simple, turned_letters
@@ -115,9 +114,8 @@ class Labels(Artist):
         return text
 
     def _adopted(self, artist: Artist) -> Artist:
+        """Clip `artist` to the panel. It is not added to the axes, so its places stay pixels."""
         axes: Any = self.axes
         artist.set_figure(axes.figure)
-        if not artist.is_transform_set():
-            artist.set_transform(IdentityTransform())
         artist.set_clip_box(axes.bbox)
         return artist
